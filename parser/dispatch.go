@@ -1,0 +1,128 @@
+package parser
+
+import "strings"
+
+// reader parses the statement that fills a span.
+type reader func(r *rewriter, s span) (Statement, error)
+
+// readerOf returns the reader for a statement whose struct tags are its whole grammar.
+func readerOf[T any, P interface {
+	*T
+	Statement
+}]() reader {
+	grammar := grammarOf[T]()
+	return func(r *rewriter, s span) (Statement, error) {
+		value, end, err := read(r, grammar(), s)
+		if err == nil && end < s.to {
+			err = r.expected(end, "the end of the statement")
+		}
+		return P(value), err
+	}
+}
+
+// opening is how one of Ebb's statements starts. In its pattern "a|b" is a choice, "[a]" is optional, and "_" is a dotted name.
+type opening struct {
+	pattern string
+	read    reader
+}
+
+const alterActions = "DELETE|CLUSTER|INHERIT|UNSET"
+
+var (
+	readClone    = readerOf[Clone]()
+	readExtended = readerOf[DescribeExtended]()
+)
+
+// The first opening that matches wins.
+var openings = []opening{
+	{"ALTER TABLE _ " + alterActions, readAlterTable},
+	{"ALTER TABLE _ SET TBLPROPERTIES|OPTIONS", readAlterTable},
+	{"ALTER TABLE _ DROP ROW", readAlterTable},
+	{"ALTER TABLE _ DROP PARTITION '", readAlterTable},
+	{"ALTER TABLE _ ENABLE|DISABLE PREDICTIVE", readAlterTable},
+	{"ALTER SCHEMA|DATABASE _ SET|ENABLE|DISABLE|INHERIT", readAlterSchema},
+	{"ALTER PROJECT", readerOf[AlterProject]()},
+	{"SHOW TBLPROPERTIES", readerOf[ShowProperties]()},
+	{"DESCRIBE|DESC [TABLE] EXTENDED _ ;", readExtended},
+	{"DESCRIBE|DESC TABLE EXTENDED", readExtended},
+	{"RESTORE DATABASE|SCHEMA", readerOf[RestoreDatabase]()},
+	{"RESTORE", readerOf[RestoreTable]()},
+	{"UNDROP SCHEMA|DATABASE", readerOf[UndropSchema]()},
+	{"UNDROP", readerOf[UndropTable]()},
+	{"SHOW TABLES DROPPED", readerOf[ShowDroppedTables]()},
+	{"SHOW SCHEMAS|DATABASES DROPPED", readerOf[ShowDroppedSchemas]()},
+	{"CREATE [OR] [REPLACE] SNAPSHOT", readClone},
+	{"CREATE [OR] [REPLACE] TABLE [IF] [NOT] [EXISTS] _ CLONE|COPY|SHALLOW|DEEP", readClone},
+	{"DROP SNAPSHOT", readerOf[DropSnapshot]()},
+	{"VACUUM", readerOf[Vacuum]()},
+	{"OPTIMIZE", readerOf[Optimize]()},
+	{"REORG", readerOf[Reorg]()},
+	{"ERASE", readerOf[Erase]()},
+	{"DROP FUNCTION", readerOf[DropFunction]()},
+	{"SHOW CREATE FUNCTION", readerOf[ShowCreateFunction]()},
+}
+
+// opens reports whether the tokens at i fit an opening's pattern. There "'" is any string, and ";" the statement's end.
+func (l tokenList) opens(i int, pattern string) bool {
+	for part := range strings.SplitSeq(pattern, " ") {
+		t, fits := l.at(i), false
+		switch {
+		case part == "_":
+			fits, i = t.isName(), l.skipName(i)-1
+		case part == "'":
+			fits = t.kind == text
+		case part == ";":
+			fits = t.kind == endOfText || t.is(";")
+		case part[0] == '[':
+			i = l.skip(i, part[1:len(part)-1])
+			continue
+		default:
+			for choice := range strings.SplitSeq(part, "|") {
+				fits = fits || t.is(choice)
+			}
+		}
+		if !fits {
+			return false
+		}
+		i++
+	}
+	return true
+}
+
+// statement rewrites the statement that starts at i, as far as its kind calls for that.
+func (r *rewriter) statement(i int) error {
+	l := r.tokens
+	for _, o := range openings {
+		if !l.opens(i, o.pattern) {
+			continue
+		}
+		s := span{i, l.find(i)}
+		statement, err := o.read(r, s)
+		if err == nil {
+			r.replace(s.from, s.to, "CALL "+r.note(statement)+"()")
+		}
+		return err
+	}
+	switch {
+	case l.opens(i, "CREATE [OR] [REPLACE] [TEMPORARY] TABLE"):
+		return r.createTable(i)
+	case l.opens(i, "CREATE DATABASE|SCHEMA"):
+		return r.createDatabase(i)
+	case l.opens(i, "ALTER TABLE _"):
+		r.alteredColumnTypes(l.skipName(i + 2))
+	case i == 0 && l.at(programKeyword(l)).is("FUNCTION"):
+		return r.createFunction(programKeyword(l))
+	case i == 0 && l.at(programKeyword(l)).is("TRIGGER"):
+		r.triggerBody(l.find(0, "EACH") + 2)
+	}
+	return nil
+}
+
+// innerStatement is statement for a place in a program's body. After THEN and the like, a word such as
+// "restore" may as well be a column in an expression, so there an error is left for vitess to find.
+func (r *rewriter) innerStatement(i int) error {
+	if err := r.statement(i); r.tokens[i-1].isAny(";", "BEGIN") {
+		return err
+	}
+	return nil
+}

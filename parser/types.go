@@ -1,0 +1,68 @@
+package parser
+
+// typeSynonym returns MySQL's name for a type of BigQuery or Databricks, or nothing.
+func typeSynonym(t token) string {
+	switch {
+	case t.is("STRING"):
+		return "LONGTEXT"
+	case t.is("BYTES"):
+		return "LONGBLOB"
+	case t.is("INT64"):
+		return "BIGINT"
+	case t.is("FLOAT64"):
+		return "DOUBLE"
+	case t.is("TIMESTAMP_NTZ"):
+		return "DATETIME(6)"
+	}
+	return ""
+}
+
+var (
+	sizedTypes = map[string]string{"LONGTEXT": "VARCHAR", "LONGBLOB": "VARBINARY", "DATETIME(6)": "DATETIME"}
+	castTypes  = map[string]string{"LONGTEXT": "CHAR", "LONGBLOB": "BINARY", "BIGINT": "SIGNED", "DOUBLE": "DOUBLE", "DATETIME(6)": "DATETIME(6)"}
+)
+
+// columnType replaces the type of the column whose name is at i. The synonyms are common names too, so only the place tells.
+func (r *rewriter) columnType(i int) {
+	l := r.tokens
+	name := typeSynonym(l.at(i + 1))
+	if name == "" || l.at(i).isAny("KEY", "INDEX", "UNIQUE", "CONSTRAINT", "FULLTEXT", "SPATIAL") {
+		return
+	}
+	if sized, ok := sizedTypes[name]; ok && l.at(i+2).is("(") {
+		name = sized
+	}
+	r.replace(i+1, i+2, name)
+}
+
+// columnTypes replaces the types in the list of columns that opens at i.
+func (r *rewriter) columnTypes(i int) {
+	for l := r.tokens; l.at(i).isAny("(", ","); i = l.find(i+1, ",", ")") {
+		r.columnType(i + 1)
+	}
+}
+
+// alteredColumnTypes replaces the types in the actions of ALTER TABLE that start at i.
+func (r *rewriter) alteredColumnTypes(i int) {
+	for l := r.tokens; ; i++ {
+		switch name := l.skip(i+1, "COLUMN"); {
+		case l.at(i).is("ADD") && l.at(name).is("("):
+			r.columnTypes(name)
+		case l.at(i).isAny("ADD", "MODIFY"):
+			r.columnType(name)
+		case l.at(i).is("CHANGE"):
+			r.columnType(name + 1)
+		}
+		if i = l.find(i, ","); !l.at(i).is(",") {
+			return
+		}
+	}
+}
+
+// castType replaces the type in the CAST whose parenthesis opens at i.
+func (r *rewriter) castType(i int) {
+	last := r.tokens.step(i) - 2
+	if name := typeSynonym(r.tokens.at(last)); name != "" && r.tokens.at(last-1).is("AS") {
+		r.replace(last, last+1, castTypes[name])
+	}
+}

@@ -1,0 +1,218 @@
+package storage
+
+import (
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/parquet-go/parquet-go"
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	// maxBlockBytes bounds what reading one row of a table with large values decodes.
+	maxBlockBytes        = 2 << 20
+	maxDictionaryEntries = 1 << 15
+	maxDictionaryBytes   = 1 << 20
+	bloomBitsPerKey      = 10
+)
+
+// fileWriter writes a selection as one file, column by column.
+type fileWriter struct {
+	folder *dataFolder
+	rows   selection
+	info   fileInfo
+	// workers is how many columns are encoded at once.
+	workers int
+
+	fields  parquet.Group
+	options []parquet.WriterOption
+	filters []parquet.BloomFilterColumn
+	jobs    []func() error
+	writer  *parquet.Writer
+	leaves  map[string]int32
+}
+
+// write makes a durable file, and leaves rows.rows in the file's order. keys starts with the primary key.
+func (d *dataFolder) write(id uint64, rows selection, columns []Column, keys []*keySpec, workers int) (*file, error) {
+	w := &fileWriter{folder: d, rows: rows, workers: workers, fields: parquet.Group{}}
+	w.info = fileInfo{ID: id, Rows: len(rows.rows), RawSize: rows.rawSize(), Shift: d.blockShift, Columns: columns}
+	for w.info.Shift > 0 && w.info.RawSize/int64(w.info.Rows)<<w.info.Shift > maxBlockBytes {
+		w.info.Shift--
+	}
+	w.info.Starts = rows.period(func(p pick) Time { return p.start })
+	if rows.rows[0].end != Forever {
+		w.info.Ends = rows.period(func(p pick) Time { return p.end })
+	}
+	if err := w.plan(keys); err != nil {
+		return nil, err
+	}
+	disk, err := d.fs.Create(d.path(id), vfs.WriteCategoryUnspecified)
+	if err != nil {
+		return nil, err
+	}
+	if err = w.encode(disk); err == nil {
+		err = disk.Sync()
+	}
+	if err = errors.Join(err, disk.Close()); err == nil {
+		err = syncDir(d.fs, d.dir)
+	}
+	if err != nil {
+		return nil, errors.Join(err, d.fs.Remove(d.path(id)))
+	}
+	return d.newFile(w.info), nil
+}
+
+// plan sorts the rows, and settles the Parquet schema and the jobs that fill it.
+func (w *fileWriter) plan(keys []*keySpec) error {
+	primary, order, err := w.rows.sortedKeys(keys[0])
+	if err != nil {
+		return err
+	}
+	unsorted := slices.Clone(w.rows.rows)
+	for i, row := range order {
+		w.rows.rows[i] = unsorted[row]
+	}
+	w.addKeys(keys[0])
+	w.jobs = append(w.jobs, func() error { return w.writeKeys(keys[0], primary, order) })
+	for _, k := range keys[1:] {
+		if !slices.Contains(w.info.Indexes, k.name) {
+			w.addIndex(k)
+		}
+	}
+	for _, c := range w.info.Columns {
+		if err := w.addColumn(c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *fileWriter) addHidden(name string, node parquet.Node) {
+	w.fields[name] = parquet.FieldID(node, int(firstIndexColumnID)+len(w.fields))
+}
+
+func (w *fileWriter) addKeys(k *keySpec) {
+	w.info.Indexes = append(w.info.Indexes, k.name)
+	w.addHidden(k.name, parquet.Encoded(parquet.Leaf(parquet.ByteArrayType), &parquet.DeltaByteArray))
+	if k.unique && k.columns[0].ID != rowIDColumnID {
+		w.filters = append(w.filters, parquet.SplitBlockFilter(bloomBitsPerKey, k.name))
+	}
+}
+
+func (w *fileWriter) addIndex(k *keySpec) {
+	w.addKeys(k)
+	w.addHidden(positionsName(k.name), parquet.Encoded(parquet.Int(32), &parquet.DeltaBinaryPacked))
+	w.jobs = append(w.jobs, func() error {
+		keys, order, err := w.rows.sortedKeys(k)
+		if err != nil {
+			return err
+		}
+		return errors.Join(w.writeKeys(k, keys, order),
+			w.writeLeaf(positionsName(k.name), func(i int) Value { return Value{Int: int64(order[i])} }))
+	})
+}
+
+func (w *fileWriter) writeKeys(k *keySpec, keys *Strings, order []uint32) error {
+	return w.writeLeaf(k.name, func(i int) Value { return Value{Text: keys.At(int(order[i]))} })
+}
+
+func (w *fileWriter) addColumn(c Column) error {
+	values, err := w.rows.column(c)
+	if err != nil {
+		return err
+	}
+	name := columnName(c.ID)
+	node := parquetLeaf(c.Type, c.Type.Kind.IsText() && suitsDictionary(values))
+	if values.mayHoldNull() {
+		node = parquet.Optional(node)
+	}
+	if c.Type.Kind.IsText() {
+		// The footer would hold whole values, however long.
+		w.options = append(w.options, parquet.SkipPageBounds(name))
+	}
+	w.fields[name] = parquet.FieldID(node, int(c.ID))
+	w.jobs = append(w.jobs, func() error {
+		// Loading it again keeps only the columns being written in memory.
+		values, err := w.rows.column(c)
+		if err != nil {
+			return err
+		}
+		return w.writeLeaf(name, values.value)
+	})
+	return nil
+}
+
+func suitsDictionary(c *selectedColumn) bool {
+	limit := min(len(c.rows)/2, maxDictionaryEntries)
+	seen, bytes := map[string]struct{}{}, 0
+	for i := range c.rows {
+		v := c.value(i)
+		if _, ok := seen[v.Text]; ok || v.Null {
+			continue
+		}
+		seen[v.Text] = struct{}{}
+		if bytes += len(v.Text); len(seen) > limit || bytes > maxDictionaryBytes {
+			return false
+		}
+	}
+	return len(seen) > 0
+}
+
+func (w *fileWriter) encode(disk io.Writer) error {
+	summed := &summingWriter{to: disk}
+	w.leaves = leafNumbers(w.info.Columns, w.info.Indexes)
+	w.writer = parquet.NewWriter(summed, append(w.options,
+		parquet.NewSchema("rows", w.fields),
+		parquet.Compression(w.folder.codec),
+		parquet.BloomFilters(w.filters...),
+		parquet.DataPageStatistics(false),
+		// Pages end where writeLeaf says; this only sizes the first buffer.
+		parquet.PageBufferSize(min(8*w.info.Rows, 8*BatchRows)),
+		parquet.ColumnIndexSizeLimit(func(path []string) int {
+			if strings.HasPrefix(path[0], primaryName) {
+				return math.MaxInt32 // a key column's page bounds lead to the right block
+			}
+			return parquet.DefaultColumnIndexSizeLimit
+		}))...)
+	var group errgroup.Group
+	group.SetLimit(w.workers)
+	for _, job := range w.jobs {
+		group.Go(job)
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	err := w.writer.Close()
+	w.info.Size, w.info.Sums = summed.size, summed.sums
+	return err
+}
+
+func (w *fileWriter) writeLeaf(name string, value func(i int) Value) error {
+	node, leaf := w.fields[name], int(w.leaves[name])
+	column, physical, defined := w.writer.ColumnWriters()[leaf], node.Type().Kind(), 0
+	if node.Optional() {
+		defined = 1
+	}
+	page := make([]parquet.Value, 0, min(1<<w.info.Shift, w.info.Rows))
+	for from := 0; from < w.info.Rows; from += cap(page) {
+		page = page[:min(cap(page), w.info.Rows-from)]
+		for i := range page {
+			if v := value(from + i); v.Null {
+				page[i] = parquet.NullValue().Level(0, 0, leaf)
+			} else {
+				page[i] = parquetValue(physical, v).Level(0, defined, leaf)
+			}
+		}
+		if _, err := column.WriteRowValues(page); err != nil {
+			return err
+		}
+		if err := column.Flush(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,183 @@
+package storage
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"github.com/cockroachdb/pebble/v2"
+)
+
+// A key in the log is a path of numbers, eight bytes each; docs/disk-format.md draws the tree.
+// Keys outlive deletion in Pebble's manifest, so they never hold user data.
+const (
+	clockSpace uint64 = 1 + iota
+	settingSpace
+	recordSpace
+	fileSpace
+	tableSpace
+)
+
+// Under a table.
+const (
+	countersEntry uint64 = iota
+	erasedEntry
+	schemaEntry
+	partEntry
+)
+
+// Under a part.
+const (
+	infoEntry uint64 = iota
+	rowsEntry
+	deletionEntry
+)
+
+// numbers encodes a key, or a value made of numbers.
+func numbers(path ...uint64) []byte {
+	key := make([]byte, 0, 8*len(path))
+	for _, n := range path {
+		key = binary.BigEndian.AppendUint64(key, n)
+	}
+	return key
+}
+
+func parseNumbers(data []byte) []uint64 {
+	path := make([]uint64, len(data)/8)
+	for i := range path {
+		path[i] = binary.BigEndian.Uint64(data[8*i:])
+	}
+	return path
+}
+
+func (t *Table) key(path ...uint64) []byte {
+	return append(numbers(tableSpace, uint64(t.id)), numbers(path...)...)
+}
+
+// after returns the first key that is past key and all below it.
+func after(key []byte) []byte { return append(key[:len(key):len(key)], keyEnd...) }
+
+// edit is one atomic change to the log. It keeps the first error, for Store.write to report.
+type edit struct {
+	batch *pebble.Batch
+	err   error
+	// unused is the files to discard once the edit is durable.
+	unused []unusedFile
+}
+
+func (e *edit) check(err error) {
+	if e.err == nil {
+		e.err = err
+	}
+}
+
+func (e *edit) set(key, value []byte) { e.check(e.batch.Set(key, value, nil)) }
+
+// deleteTree deletes key and all below it.
+func (e *edit) deleteTree(key []byte) { e.check(e.batch.DeleteRange(key, after(key), nil)) }
+
+func setJSON[T any](e *edit, key []byte, value T) {
+	data, err := json.Marshal(value)
+	e.check(err)
+	e.set(key, data)
+}
+
+// write runs change in commit order, and returns when its edit is durable. Changes that wait
+// together share one sync. change updates memory too, so after any failure the store stops
+// taking writes: what is in memory may be ahead of the disk, but no reader is shown it.
+func (s *Store) write(change func(*edit)) error {
+	e := &edit{}
+	err := s.submit(e, change)
+	if err != nil {
+		return err
+	}
+	defer s.writing.Done()
+	if err := errors.Join(e.batch.SyncWait(), e.batch.Close()); err != nil {
+		return s.fail(err)
+	}
+	s.data.discard(e.unused)
+	return nil
+}
+
+func (s *Store) submit(e *edit, change func(*edit)) (err error) {
+	s.commitMu.Lock()
+	defer s.commitMu.Unlock()
+	if err := s.Err(); err != nil {
+		return err
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = s.fail(fmt.Errorf("%v", cause))
+		}
+	}()
+	e.batch = s.log.NewBatch()
+	change(e)
+	e.set(numbers(clockSpace), numbers(uint64(s.clock.floor), s.lastID.Load()))
+	if e.err == nil {
+		e.err = s.log.ApplyNoSyncWait(e.batch, pebble.Sync)
+	}
+	if e.err != nil {
+		return s.fail(e.err)
+	}
+	s.writing.Add(1)
+	return nil
+}
+
+func (s *Store) fail(cause error) error {
+	err := fmt.Errorf("the commit log in %s could not be written, so writes are refused until the server is restarted: %w", s.logDir(), cause)
+	if s.stopped.CompareAndSwap(nil, &err) {
+		s.options.Log.Error("writes have stopped", "error", err)
+	}
+	s.clock.publish(0)
+	return s.Err()
+}
+
+// Err returns why the store takes no writes, or nil.
+func (s *Store) Err() error {
+	if err := s.stopped.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// scanLog visits a key and all below it, in order. value is only valid during the call.
+func (s *Store) scanLog(root []byte, visit func(path []uint64, value []byte) error) error {
+	iter, err := s.log.NewIter(&pebble.IterOptions{LowerBound: root, UpperBound: after(root)})
+	if err != nil {
+		return err
+	}
+	for valid := iter.First(); valid && err == nil; valid = iter.Next() {
+		err = visit(parseNumbers(iter.Key()[len(root):]), iter.Value())
+	}
+	return errors.Join(err, iter.Close())
+}
+
+func (s *Store) logDir() string { return s.options.FS.PathJoin(s.options.Dir, "log") }
+
+func (s *Store) openLog() (*pebble.DB, error) {
+	options := &pebble.Options{
+		FS:                 s.options.FS,
+		FormatMajorVersion: pebble.FormatTableFormatV6,
+		MemTableSize:       16 << 20,
+		CacheSize:          1 << 20, // the log is read only at start
+		Cleaner:            removingCleaner{},
+		Logger:             pebbleLogger{s.options.Log},
+	}
+	if s.options.Uncompressed {
+		options.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionNone })
+	}
+	return pebble.Open(s.logDir(), options)
+}
+
+type pebbleLogger struct{ log *slog.Logger }
+
+func (l pebbleLogger) Infof(string, ...any) {}
+
+func (l pebbleLogger) Errorf(format string, args ...any) {
+	l.log.Error("commit log", "error", fmt.Sprintf(format, args...))
+}
+
+// Fatalf must not return. submit turns the panic into an error.
+func (l pebbleLogger) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, args...)) }

@@ -1,0 +1,137 @@
+package storage
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/RoaringBitmap/roaring/v2"
+)
+
+// load rebuilds memory from the log. It reads no Parquet file.
+func (s *Store) load() (err error) {
+	files, dir := s.options.FS, s.options.Dir
+	if s.lock, err = claimFolder(files, dir); err != nil {
+		return err
+	}
+	want := format{Version: formatVersion, SimulatedClock: s.Simulated()}
+	setUp, err := checkFormat(files, dir, want)
+	if err != nil {
+		return err
+	}
+	if s.log, err = s.openLog(); err != nil {
+		return &DamageError{Path: s.logDir(), Err: err}
+	}
+	r := recovery{store: s, files: map[uint64]*file{}}
+	if err := r.read(); err != nil {
+		return &DamageError{Path: s.logDir(), Err: err}
+	}
+	// FORMAT is written after the first entry, so an empty log beside it has lost its files.
+	if setUp && r.floor == 0 {
+		return &DamageError{Path: s.logDir(), Err: errors.New("the commit log is empty or missing")}
+	}
+	if r.floor == 0 {
+		s.lastID.Store(uint64(commitsTable))
+		if r.floor = TimeOf(s.options.SimulatedStart); !s.Simulated() {
+			r.floor = TimeOf(s.clock.wall())
+		}
+	}
+	s.clock.start(r.floor)
+	if err := s.openCommits(); err != nil {
+		return err
+	}
+	if !setUp {
+		return writeFormat(files, dir, want)
+	}
+	return s.data.sweep(r.files)
+}
+
+type recovery struct {
+	store *Store
+	floor Time
+	files map[uint64]*file
+
+	// The table and part that the entries being read belong to.
+	table *Table
+	state *tableState
+	part  *part
+}
+
+func (r *recovery) read() error {
+	s := r.store
+	err := s.scanLog(numbers(clockSpace), func(_ []uint64, value []byte) error {
+		n := parseNumbers(value)
+		r.floor = Time(n[0])
+		s.lastID.Store(n[1])
+		return nil
+	})
+	err = errors.Join(err, s.scanLog(numbers(fileSpace), func(_ []uint64, value []byte) error {
+		var info fileInfo
+		err := json.Unmarshal(value, &info)
+		r.files[info.ID] = s.data.newFile(info)
+		return err
+	}))
+	err = errors.Join(err, s.scanLog(numbers(tableSpace), r.readTableEntry))
+	for _, t := range s.tables {
+		t.state.Store(t.state.Load().replace(nil, nil))
+	}
+	return err
+}
+
+func (r *recovery) readTableEntry(path []uint64, value []byte) error {
+	if id := TableID(path[0]); r.table == nil || r.table.id != id {
+		r.table = r.store.newTable(id)
+		r.state = r.table.state.Load()
+		r.store.tables[id] = r.table
+	}
+	switch path[1] {
+	case countersEntry:
+		r.table.setCounters(parseNumbers(value))
+	case erasedEntry:
+		r.state.erased = Time(parseNumbers(value)[0])
+	case schemaEntry:
+		schema := &Schema{}
+		r.state.schemas = append(r.state.schemas, datedSchema{Time(path[2]), schema})
+		return json.Unmarshal(value, schema)
+	case partEntry:
+		return r.readPartEntry(path[2], path[3:], value)
+	}
+	return nil
+}
+
+func (r *recovery) readPartEntry(id uint64, path []uint64, value []byte) error {
+	if path[0] == infoEntry {
+		return r.openPart(id, value)
+	}
+	if r.part == nil || r.part.id != id {
+		return fmt.Errorf("part %d of table %d has no description", id, r.table.id)
+	}
+	at := Time(path[1])
+	if fresh, ok := r.part.rows.(*memtable); ok && path[0] == rowsEntry {
+		return r.store.addFresh(fresh, value, at)
+	}
+	rows := roaring.New()
+	if err := rows.UnmarshalBinary(value); err != nil {
+		return err
+	}
+	r.part.delete(at, rows)
+	return nil
+}
+
+func (r *recovery) openPart(id uint64, value []byte) error {
+	var info partInfo
+	if err := json.Unmarshal(value, &info); err != nil {
+		return err
+	}
+	switch f := r.files[info.File]; {
+	case info.File == 0:
+		r.part = &part{id: id, partInfo: info, rows: newMemtable(newColumnSet(info.Columns))}
+	case f == nil:
+		return fmt.Errorf("part %d of table %d uses file %d, which has no description", id, r.table.id, info.File)
+	default:
+		r.part = newFilePart(id, info, f)
+		r.store.data.use(f, info.Borrowed)
+	}
+	r.state.live = append(r.state.live, r.part)
+	return nil
+}

@@ -1,0 +1,165 @@
+package storage
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/zstd"
+)
+
+// Options says how to open a store. Only Dir is needed.
+type Options struct {
+	// Dir is made, with mode 0700, if it is absent. A second store on it is refused.
+	Dir string
+	// FS is the real disk if nil.
+	FS vfs.FS
+	// SimulatedStart, if not zero, selects the simulated clock. A folder keeps its kind of clock for life.
+	SimulatedStart time.Time
+	// Now is the real clock; time.Now if nil.
+	Now func() time.Time
+	// Uncompressed leaves every value readable in the files.
+	Uncompressed bool
+	// Memory is the budget, in bytes, that the cache, fresh rows and compaction take shares of.
+	Memory int64
+	// SortKey appends bytes that order text of that collation; equal text gives equal bytes.
+	// Files store the result, so it must never change. If nil, text is ordered by its own bytes.
+	SortKey func(dst []byte, collation uint16, text string) []byte
+	// SealEveryCommit puts each commit's rows in Parquet before Commit returns. It is for tests.
+	SealEveryCommit bool
+	Log             *slog.Logger
+}
+
+const defaultMemory = 4 << 30
+
+// Store is an open data folder. It is safe for concurrent use, and seals and compacts by itself.
+type Store struct {
+	options Options
+	limits  limits
+	sortKey sortKeyFunc
+	lock    io.Closer
+	log     *pebble.DB
+	data    *dataFolder
+	cache   *cache
+	clock   clock
+	lastID  atomic.Uint64
+
+	// commitMu puts every change to the log, and to memory with it, in one order.
+	commitMu sync.Mutex
+	writing  sync.WaitGroup
+	stopped  atomic.Pointer[error]
+	closing  sync.Once
+
+	tablesMu sync.RWMutex
+	tables   map[TableID]*Table
+	// commits has a row for each version of every other table.
+	commits *Table
+
+	waits      waitGraph
+	names      nameLocks
+	freshBytes atomic.Int64
+	tidier     tidier
+}
+
+var quickZstd = &zstd.Codec{Level: zstd.SpeedFastest}
+
+// Open opens the folder, and recovers every commit that was acknowledged.
+func Open(options Options) (*Store, error) {
+	options.FS = cmp.Or(options.FS, vfs.Default)
+	options.Memory = cmp.Or(options.Memory, defaultMemory)
+	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
+	s := &Store{options: options, limits: limitsFor(options.Memory), sortKey: options.SortKey, tables: map[TableID]*Table{}}
+	if s.sortKey == nil {
+		s.sortKey = func(dst []byte, _ uint16, text string) []byte { return append(dst, text...) }
+	}
+	if options.SimulatedStart.IsZero() {
+		if s.clock.wall = options.Now; options.Now == nil {
+			s.clock.wall = time.Now
+		}
+	}
+	s.cache = newCache(s.limits.cache)
+	s.data = &dataFolder{
+		fs: options.FS, dir: options.FS.PathJoin(options.Dir, "data"),
+		codec: quickZstd, cache: s.cache, log: options.Log, blockShift: maxBlockShift,
+	}
+	if options.Uncompressed {
+		s.data.codec = &parquet.Uncompressed
+	}
+	s.data.newest = &epoch{}
+	s.data.oldest = s.data.newest
+	if err := s.load(); err != nil {
+		return nil, errors.Join(err, s.release())
+	}
+	s.tidier.start(s)
+	return s, nil
+}
+
+// Close waits for commits that are under way. Later ones fail with ErrClosed.
+func (s *Store) Close() (err error) {
+	s.closing.Do(func() {
+		s.tidier.stop()
+		s.commitMu.Lock()
+		closed := ErrClosed
+		s.stopped.CompareAndSwap(nil, &closed)
+		s.commitMu.Unlock()
+		s.writing.Wait()
+		err = s.release()
+	})
+	return err
+}
+
+func (s *Store) release() (err error) {
+	s.cache.entries.StopAllGoroutines()
+	if s.log != nil {
+		err = s.log.Close()
+	}
+	if s.lock != nil {
+		err = errors.Join(err, s.lock.Close())
+	}
+	return err
+}
+
+// NewID returns a number that nothing committed in this folder has had. Tables, parts and files take theirs here too.
+func (s *Store) NewID() uint64 { return s.lastID.Add(1) }
+
+// Table returns nil if there is none.
+func (s *Store) Table(id TableID) *Table {
+	s.tablesMu.RLock()
+	defer s.tablesMu.RUnlock()
+	return s.tables[id]
+}
+
+// Tables lists every table that was created and not destroyed, by id.
+func (s *Store) Tables() []*Table {
+	s.tablesMu.RLock()
+	defer s.tablesMu.RUnlock()
+	return slices.SortedFunc(maps.Values(s.tables), func(a, b *Table) int { return cmp.Compare(a.id, b.id) })
+}
+
+// Destroy removes a table with all its history, for good.
+func (s *Store) Destroy(t *Table) error {
+	t.reorganizing.Lock()
+	defer t.reorganizing.Unlock()
+	return s.write(func(e *edit) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		for _, p := range t.state.Load().parts() {
+			t.forgetPart(e, p)
+		}
+		e.deleteTree(t.key())
+		t.fresh = nil
+		t.state.Store(&tableState{erased: Forever, destroyed: true})
+		s.tablesMu.Lock()
+		defer s.tablesMu.Unlock()
+		delete(s.tables, t.id)
+	})
+}

@@ -21,9 +21,12 @@ func (t *Table) forgetPart(e *edit, p *part) {
 	e.deleteTree(t.key(partEntry, p.id))
 	if f := p.file(); f == nil {
 		t.store.freshBytes.Add(-p.rows.rawSize())
+		e.holdsRows = true
 	} else if unused, last := t.store.data.disuse(f, p.Borrowed); last {
 		e.deleteTree(numbers(fileSpace, f.ID))
 		e.unused = append(e.unused, unused)
+	} else if !p.Borrowed {
+		e.orphans = append(e.orphans, f)
 	}
 }
 
@@ -45,11 +48,18 @@ func (t *Table) recordSchema(e *edit, at Time, schema *Schema) {
 	t.fresh = nil
 }
 
+func (t *Table) recordState(e *edit, next *tableState) {
+	if next.erased != t.state.Load().erased {
+		e.set(t.key(erasedEntry), numbers(uint64(next.erased)))
+	}
+	t.state.Store(next)
+}
+
 // recordRows takes rows encoded with the columns of the table's present shape.
 func (t *Table) recordRows(e *edit, at Time, sh *shape, rows []byte) {
 	if t.fresh == nil {
 		info := partInfo{Columns: sh.stored.list, Layout: sh.Layout}
-		t.fresh, t.freshSince = &part{id: t.store.NewID(), partInfo: info, rows: newMemtable(sh.stored)}, time.Now()
+		t.fresh, t.freshSince = &part{id: t.store.NewID(), partInfo: info, rows: newMemtable(sh.stored), enforced: sh.keys}, time.Now()
 		t.recordPart(e, t.fresh)
 		t.state.Store(t.state.Load().replace(nil, []*part{t.fresh}))
 	}
@@ -66,12 +76,11 @@ func (s *Store) addFresh(m *memtable, rows []byte, at Time) error {
 }
 
 func (t *Table) recordCounters(e *edit) {
-	e.set(t.key(countersEntry), numbers(uint64(t.version.Load()), uint64(t.lastCommit.Load()), uint64(t.lastRowID.Load()), t.autoIncrement))
+	e.set(t.key(countersEntry), numbers(uint64(t.version.Load()), uint64(t.lastCommit.Load()), t.autoIncrement))
 }
 
 func (t *Table) setCounters(n []uint64) {
 	t.version.Store(int64(n[0]))
 	t.lastCommit.Store(int64(n[1]))
-	t.lastRowID.Store(int64(n[2]))
-	t.autoIncrement = n[3]
+	t.autoIncrement = n[2]
 }

@@ -50,6 +50,7 @@ func (t *Table) check(ctx context.Context, tx *Tx) error {
 
 func (v *View) firstDuplicate(ctx context.Context, index int) (row rowRef, found bool, err error) {
 	rows := v.Cursor(ctx, Seek{Index: index, Columns: []int{}})
+	rows.view.versions = true // it must not take a key's first row to be its only one
 	for previous := ""; rows.Next(); previous = rows.entry.key {
 		if rows.entry.key == previous {
 			return rows.entry.ref(), true, nil

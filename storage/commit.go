@@ -51,6 +51,7 @@ func (tx *Tx) Commit(author Author) (Time, error) {
 		return 0, err
 	}
 	s.clock.publish(at)
+	s.announce(changes, tx.records)
 	tx.Rollback()
 	s.afterCommit(changes, untidy)
 	return at, nil
@@ -91,6 +92,9 @@ func (w *Writer) prepare() (*change, error) {
 // apply reports whether the table now has work for the tidier.
 func (c *change) apply(e *edit, at Time) (untidy bool) {
 	t := c.table
+	for _, r := range c.erasures {
+		r.install(e)
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	c.applied = true

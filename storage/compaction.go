@@ -53,11 +53,8 @@ func (p *part) wasteful() bool {
 	if p.file() == nil {
 		return false
 	}
-	live, rows := p.liveRows(), p.rows.len()
-	if masked := p.masked(); masked != nil && p.Borrowed {
-		rows -= int(masked.GetCardinality())
-	}
-	return live > 0 && 3*live < 2*rows || len(p.deletions()) >= maxDeletions
+	live := p.liveRows()
+	return live > 0 && 3*live < 2*p.shownRows() || len(p.deletions()) >= maxDeletions
 }
 
 // nextCompaction decides which files to rewrite next, and returns nil if none need it.
@@ -151,21 +148,21 @@ func (t *Table) seal(all bool) error {
 }
 
 // Compact seals the table, moves every ended row out to history files, and merges small files.
-func (t *Table) Compact() error {
+func (t *Table) Compact() (work Work, err error) {
 	t.reorganizing.Lock()
 	defer t.reorganizing.Unlock()
 	if err := t.seal(true); err != nil {
-		return err
+		return work, err
 	}
 	// Parts made from here on are left, or steady writes would keep this going.
 	newest := t.store.lastID.Load()
 	for {
 		parts := t.nextCompaction(2, func(p *part) bool { return p.id <= newest && len(p.deletions()) > 0 })
 		if parts == nil {
-			return nil
+			return work, nil
 		}
-		if err := t.reorganize(parts); err != nil {
-			return err
+		if err := (&reorganization{table: t, inputs: parts}).run(&work); err != nil {
+			return work, err
 		}
 	}
 }

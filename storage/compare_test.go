@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -23,14 +24,14 @@ func TestEveryPastTimeMatchesTheModel(t *testing.T) {
 	}
 }
 
-const modelSeeds = 30
+const modelSeeds = 40
 
 // comparePast checks that the store has the model's versions up to a time, and no others.
 func (w *workload) comparePast(s *Store, until Time) {
 	tx := s.Begin()
 	defer tx.Rollback()
 	for _, id := range w.tables {
-		versions := slices.DeleteFunc(slices.Clone(w.past[id]), func(v modelVersion) bool { return v.at > until })
+		versions := w.versions(id, until)
 		table := s.Table(id)
 		if len(versions) == 0 {
 			require.Nil(w.t, table)
@@ -45,7 +46,11 @@ func (w *workload) comparePast(s *Store, until Time) {
 			if number+1 < len(versions) {
 				last = versions[number+1].at - 1
 			}
-			view, err := tx.At(table, version.schema, []Time{at, last}[w.random.IntN(2)])
+			at = []Time{at, last}[w.random.IntN(2)]
+			view, err := tx.At(table, version.schema, at)
+			if at < w.horizons[id] && errors.Is(err, ErrHistoryGone) {
+				continue
+			}
 			require.NoError(w.t, err)
 			w.compareView(view, version.modelTable)
 		}
@@ -164,7 +169,10 @@ func (w *workload) compareRanges(view *View, m modelTable, seek Seek, all []Row)
 func (w *workload) compareVersions(tx *Tx, table *Table, versions []modelVersion) {
 	schema := versions[len(versions)-1].schema
 	from, to := versions[w.random.IntN(len(versions))].at, versions[w.random.IntN(len(versions))].at
-	from, to = min(from, to), max(from, to)
+	from, to = max(min(from, to), w.horizons[table.id]), max(from, to, w.horizons[table.id])
+	if to > tx.store.Now() {
+		return
+	}
 	var want []Row
 	for i, version := range versions {
 		for id, row := range version.rows {

@@ -38,7 +38,7 @@ func (c *crashRecorder) record(op errorfs.Op) error {
 	acknowledged := int(c.acknowledged.Load())
 	// What was not synced is lost, kept, or some of each.
 	disk := c.disk.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: 50 * c.random.IntN(3), RNG: c.random})
-	c.crashes = append(c.crashes, crash{disk, fmt.Sprint("operation ", len(c.crashes), " on ", op.Path), acknowledged})
+	c.crashes = append(c.crashes, crash{disk, fmt.Sprintf("operation %d on %s", op.Kind, op.Path), acknowledged})
 	return nil
 }
 
@@ -49,7 +49,7 @@ func TestACrashKeepsEveryAcknowledgedCommitAndNoPartOfAnother(t *testing.T) {
 			recorder := &crashRecorder{disk: vfs.NewCrashableMem(), random: rand.New(rand.NewPCG(seed, 1))}
 			w := newWorkload(t, seed, testOptions(errorfs.Wrap(recorder.disk, errorfs.InjectorFunc(recorder.record))))
 			w.onCommit = func() { recorder.acknowledged.Add(1) }
-			for range 25 {
+			for range 30 {
 				w.step()
 			}
 			require.NoError(t, w.store.Close())

@@ -1,11 +1,14 @@
 package storage
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"maps"
 	"sync"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/parquet-go/parquet-go/compress"
@@ -24,6 +27,8 @@ type dataFolder struct {
 	mu sync.Mutex
 	// oldest leads to newest. Readers join the newest.
 	oldest, newest *epoch
+	// doomed is the files that nothing holds, until they are removed.
+	doomed map[uint64]bool
 }
 
 // fileUses counts the parts that use a file.
@@ -33,13 +38,16 @@ type fileUses struct {
 	owned bool
 	// revivals tells a removal that was ordered before the file came back into use.
 	revivals int
+	removed  bool
 }
 
 // epoch is the readers that started between two removals, and the files that wait for them.
 type epoch struct {
-	readers int
-	garbage []unusedFile
-	next    *epoch
+	number uint64
+	// borrowers are readers too. They are about to commit a use of what they see, so nothing overrules them.
+	readers, borrowers int
+	garbage            []unusedFile
+	next               *epoch
 }
 
 type unusedFile struct {
@@ -79,57 +87,102 @@ func (d *dataFolder) usesOf(f *file) fileUses {
 }
 
 // pin keeps every file that is in use now on disk until unpin.
-func (d *dataFolder) pin() *epoch {
+type pin struct {
+	epoch     *epoch
+	borrowers int
+}
+
+func (d *dataFolder) pin() pin { return d.join(0) }
+
+func (d *dataFolder) pinToBorrow() pin { return d.join(1) }
+
+func (d *dataFolder) join(borrowers int) pin {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.newest.readers++
-	return d.newest
+	d.newest.borrowers += borrowers
+	return pin{d.newest, borrowers}
 }
 
-func (d *dataFolder) unpin(e *epoch) {
-	d.mu.Lock()
-	e.readers--
-	d.collect()
+func (d *dataFolder) unpin(p pin) {
+	d.update(func() {
+		p.epoch.readers--
+		p.epoch.borrowers -= p.borrowers
+	})
 }
 
 // discard removes files as soon as the readers of this moment have finished.
 func (d *dataFolder) discard(files []unusedFile) {
-	if len(files) == 0 {
-		return
+	if len(files) > 0 {
+		d.update(func() {
+			d.newest.garbage, d.newest.next = files, &epoch{number: d.newest.number + 1}
+			d.newest = d.newest.next
+		})
 	}
-	d.mu.Lock()
-	d.newest.garbage, d.newest.next = files, &epoch{}
-	d.newest = d.newest.next
-	d.collect()
 }
 
-// collect takes mu locked, and unlocks it.
-func (d *dataFolder) collect() {
-	var due map[uint64]bool
-	for ; d.oldest != d.newest && d.oldest.readers == 0; d.oldest = d.oldest.next {
-		for _, unused := range d.oldest.garbage {
-			if unused.revivals == unused.file.uses.revivals {
-				if due == nil {
-					due = map[uint64]bool{}
-				}
-				due[unused.file.ID] = true
-			}
-		}
+// update makes a change under mu, and removes the files that it frees.
+func (d *dataFolder) update(change func()) {
+	d.mu.Lock()
+	change()
+	freed := false
+	for d.oldest != d.newest && d.oldest.readers == 0 {
+		d.endOldest()
+		freed = true
 	}
 	d.mu.Unlock()
-	if due != nil {
-		d.remove(due)
+	if freed {
+		if err := d.removeDoomed(); err != nil {
+			d.log.Error("could not remove an unused file; it will be tried again", "error", err)
+		}
 	}
 }
 
-// remove leaves a file that it fails on to the sweep at the next start.
-func (d *dataFolder) remove(ids map[uint64]bool) {
-	for id := range ids {
-		if err := d.fs.Remove(d.path(id)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			d.log.Error("could not remove an unused file", "error", err)
+// endOldest needs mu.
+func (d *dataFolder) endOldest() {
+	for _, unused := range d.oldest.garbage {
+		if uses := &unused.file.uses; unused.revivals == uses.revivals {
+			uses.removed, d.doomed[unused.file.ID] = true, true
 		}
 	}
+	d.oldest = d.oldest.next
+}
+
+func (d *dataFolder) removeDoomed() error {
+	d.mu.Lock()
+	ids := maps.Clone(d.doomed)
+	d.mu.Unlock()
+	if len(ids) == 0 {
+		return nil
+	}
 	d.cache.forget(ids)
+	var faults []error
+	for id := range ids {
+		if err := d.fs.Remove(d.path(id)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			faults = append(faults, err)
+			continue
+		}
+		d.mu.Lock()
+		delete(d.doomed, id)
+		d.mu.Unlock()
+	}
+	return errors.Join(faults...)
+}
+
+// drain removes all that was discarded before the call. After patience, it overrules readers.
+func (d *dataFolder) drain(ctx context.Context, patience time.Duration) error {
+	d.mu.Lock()
+	until, deadline := d.newest.number, time.Now().Add(patience)
+	d.mu.Unlock()
+	err := poll(ctx, func() (bool, error) {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		for d.oldest.number < until && d.oldest.borrowers == 0 && (d.oldest.readers == 0 || !time.Now().Before(deadline)) {
+			d.endOldest()
+		}
+		return d.oldest.number >= until, nil
+	})
+	return errors.Join(err, d.removeDoomed(), syncDir(d.fs, d.dir))
 }
 
 // sweep removes what a crash left behind: files that no commit came to name, or names no longer.
@@ -140,14 +193,11 @@ func (d *dataFolder) sweep(known map[uint64]*file) error {
 	}
 	for _, name := range names {
 		var id uint64
-		if _, err := fmt.Sscanf(name, "%d.parquet", &id); err != nil || name != fileName(id) || known[id] != nil {
-			continue
-		}
-		if err := d.fs.Remove(d.path(id)); err != nil {
-			return err
+		if _, err := fmt.Sscanf(name, "%d.parquet", &id); err == nil && name == fileName(id) && known[id] == nil {
+			d.doomed[id] = true
 		}
 	}
-	return nil
+	return d.removeDoomed()
 }
 
 func syncDir(fs vfs.FS, path string) error {

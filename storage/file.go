@@ -22,12 +22,6 @@ type fileInfo struct {
 	Sums    []byte   `json:"sums"`
 }
 
-// Period is the times from First to Last, both included.
-type Period struct {
-	First Time `json:"first"`
-	Last  Time `json:"last"`
-}
-
 // file is an immutable Parquet file, sorted by primary key, with one page for each column and block.
 type file struct {
 	fileInfo
@@ -64,6 +58,9 @@ func (f *file) blockRows(block int) int { return min(1<<f.Shift, f.Rows-block<<f
 func (f *file) damaged(err error) error {
 	if damage := (*DamageError)(nil); err == nil || errors.As(err, &damage) {
 		return err
+	}
+	if f.folder.usesOf(f).removed {
+		return fmt.Errorf("the statement ran so long that rows it was reading fell due and were erased: %w", ErrHistoryGone)
 	}
 	return &DamageError{Path: f.path(), Err: err}
 }

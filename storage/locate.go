@@ -65,8 +65,7 @@ func (w *Writer) claim(k *keySpec, key string) (row rowRef, blockers []*Tx, err 
 			row = at
 			return true, nil
 		}
-		// A table's fresh rows come newest first, and an older version cannot be current.
-		return !at.part.isOwn() && at.part.file() == nil, nil
+		return at.part.newestDecides(k), nil
 	}
 	for at.part = range w.currentParts {
 		if err = at.part.rows.find(k, key, accept); err != nil {

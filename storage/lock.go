@@ -203,6 +203,7 @@ func (w *Writer) gapHolders(row Row, replaced rowRef) (blockers []*Tx, err error
 // release ends the writer's hold on the table, and discards the files that no commit took.
 func (w *Writer) release() {
 	t, data := w.table, w.table.store.data
+	w.endErasures()
 	t.mu.Lock()
 	t.holders = slices.DeleteFunc(t.holders, func(h *Writer) bool { return h == w })
 	if w.applied && len(w.own) > 0 {

@@ -65,6 +65,10 @@ type edit struct {
 	err   error
 	// unused is the files to discard once the edit is durable.
 	unused []unusedFile
+	// orphans are files that only borrowers use from now on.
+	orphans []*file
+	// holdsRows is set if what the edit deletes from the log has users' data in it.
+	holdsRows bool
 }
 
 func (e *edit) check(err error) {
@@ -97,7 +101,11 @@ func (s *Store) write(change func(*edit)) error {
 	if err := errors.Join(e.batch.SyncWait(), e.batch.Close()); err != nil {
 		return s.fail(err)
 	}
+	if e.holdsRows {
+		s.logIsClean.Store(false)
+	}
 	s.data.discard(e.unused)
+	s.announceOrphans(e.orphans)
 	return nil
 }
 
@@ -114,7 +122,7 @@ func (s *Store) submit(e *edit, change func(*edit)) (err error) {
 	}()
 	e.batch = s.log.NewBatch()
 	change(e)
-	e.set(numbers(clockSpace), numbers(uint64(s.clock.floor), s.lastID.Load()))
+	e.set(numbers(clockSpace), numbers(uint64(s.clock.floor), s.lastID.Load(), uint64(s.lastRowID.Load())))
 	if e.err == nil {
 		e.err = s.log.ApplyNoSyncWait(e.batch, pebble.Sync)
 	}
@@ -158,7 +166,7 @@ func (s *Store) logDir() string { return s.options.FS.PathJoin(s.options.Dir, "l
 
 func (s *Store) openLog() (*pebble.DB, error) {
 	options := &pebble.Options{
-		FS:                 s.options.FS,
+		FS:                 logFS{s.options.FS},
 		FormatMajorVersion: pebble.FormatTableFormatV6,
 		MemTableSize:       16 << 20,
 		CacheSize:          1 << 20, // the log is read only at start

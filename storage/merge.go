@@ -50,7 +50,7 @@ func (m *merge) advanceFirst(c *Cursor) error {
 			m.heads = m.heads[1:]
 			return err
 		}
-		if shown, h.others, err = c.view.shows(&h.part, h.pos); err != nil {
+		if shown, h.others, err = c.view.shows(&h.part, c.spec, h.pos); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"slices"
 	"sort"
 	"sync"
 
@@ -27,6 +28,8 @@ type part struct {
 	id uint64
 	partInfo
 	rows source
+	// enforced is the keys of the schema that a table's fresh rows were committed under, if known.
+	enforced []*keySpec
 	// moved says where the rows went once the part was replaced. Guarded by Table.mu.
 	moved *forwarding
 
@@ -61,6 +64,15 @@ func newFilePart(id uint64, info partInfo, f *file) *part {
 func (p *part) file() *file {
 	f, _ := p.rows.(*file)
 	return f
+}
+
+// newestDecides reports whether, of the rows with one key, only the newest that had begun can be
+// visible at a time. That holds in a table's fresh rows, except for a unique index that came later.
+func (p *part) newestDecides(k *keySpec) bool {
+	if p.isOwn() || p.file() != nil {
+		return false
+	}
+	return !k.unique || k.name == primaryName || slices.ContainsFunc(p.enforced, func(e *keySpec) bool { return e.id == k.id })
 }
 
 // delete takes ownership of rows.
@@ -107,6 +119,14 @@ func (p *part) masked() *roaring.Bitmap {
 		return log[0].rows
 	}
 	return nil
+}
+
+// shownRows counts the rows, current or ended, that are not masked.
+func (p *part) shownRows() int {
+	if masked := p.masked(); masked != nil {
+		return p.rows.len() - int(masked.GetCardinality())
+	}
+	return p.rows.len()
 }
 
 // liveRows counts current rows, taking in commits that are not yet durable, as isDead does.

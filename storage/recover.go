@@ -63,6 +63,7 @@ func (r *recovery) read() error {
 		n := parseNumbers(value)
 		r.floor = Time(n[0])
 		s.lastID.Store(n[1])
+		s.lastRowID.Store(int64(n[2]))
 		return nil
 	})
 	err = errors.Join(err, s.scanLog(numbers(fileSpace), func(_ []uint64, value []byte) error {

@@ -19,22 +19,56 @@ func historyBucket(end Time) Time { return end / Time(historySpan.Microseconds()
 type reorganization struct {
 	table  *Table
 	inputs []*part
-	// omit, if set, says which rows to leave out for good.
-	omit func(input *part, row pick) bool
+	// Rows that ended at a due time are left out for good, as are the positions omitted from a sole input.
+	due     Periods
+	omitted *roaring.Bitmap
 
 	// seen is how many deletions of each input the outputs have taken in.
 	seen    []int
 	outputs []*part
 	moves   []*forwarding
+	// lastErased is the latest end among the due rows.
+	lastErased Time
+	rowsErased int64
 }
 
 // reorganize needs Table.reorganizing, which also keeps the inputs' files on disk.
 func (t *Table) reorganize(inputs []*part) error {
-	r := &reorganization{table: t, inputs: inputs}
+	return (&reorganization{table: t, inputs: inputs}).run(&Work{})
+}
+
+func (r *reorganization) run(work *Work) error {
 	if err := r.build(); err != nil {
 		return err
 	}
-	return t.store.write(r.install)
+	return r.finish(work)
+}
+
+func (r *reorganization) finish(work *Work) error {
+	if err := r.table.store.write(r.install); err != nil {
+		return err
+	}
+	work.count(r.inputs, r.outputs)
+	work.RowsErased += r.rowsErased
+	return nil
+}
+
+// dropWhole adds an input of which every row is due. It takes the place of build.
+func (r *reorganization) dropWhole(p *part) {
+	r.inputs, r.seen, r.moves = append(r.inputs, p), append(r.seen, len(p.deletions())), append(r.moves, &forwarding{})
+	r.lastErased = max(r.lastErased, p.endPeriod().Last)
+	r.rowsErased += int64(p.shownRows())
+}
+
+func (r *reorganization) leavesOut(row pick) bool {
+	if row.end <= row.start {
+		return true
+	}
+	if r.due.Contains(row.end) {
+		r.lastErased, r.rowsErased = max(r.lastErased, row.end), r.rowsErased+1
+		return true
+	}
+	return r.omitted != nil && r.omitted.Contains(row.pos)
 }
 
 // build writes the new files while commits go on. No input may be the part that they add rows to.
@@ -75,7 +109,7 @@ func (r *reorganization) group() (map[Time][]pick, error) {
 		if err != nil {
 			return nil, err
 		}
-		rows = slices.DeleteFunc(rows, func(row pick) bool { return row.end <= row.start || r.omit != nil && r.omit(p, row) })
+		rows = slices.DeleteFunc(rows, r.leavesOut)
 		for len(rows) > 0 {
 			bucket, n := historyBucket(rows[0].end), 0
 			for ; n < len(rows) && historyBucket(rows[n].end) == bucket; n++ {
@@ -177,7 +211,9 @@ func (r *reorganization) install(e *edit) {
 			t.recordDeletion(e, d.part, at, d.rows)
 		}
 	}
-	t.state.Store(t.state.Load().replace(r.inputs, r.outputs))
+	next := t.state.Load().replace(r.inputs, r.outputs)
+	next.erased = max(next.erased, r.lastErased)
+	t.recordState(e, next)
 	for _, w := range t.holders {
 		w.follow()
 	}

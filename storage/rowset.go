@@ -12,7 +12,8 @@ type rowRef struct {
 // that still name the old part follow it, so that reorganising never waits for them.
 type forwarding struct {
 	parts []*part
-	to    []destination
+	// to is nil if every row was erased.
+	to []destination
 }
 
 // destination's part is 1 + a position in forwarding.parts, or 0 if the row was erased.
@@ -21,10 +22,10 @@ type destination struct{ part, pos uint32 }
 // current needs Table.mu. It returns false if the row was erased.
 func (r rowRef) current() (rowRef, bool) {
 	for moved := r.part.moved; moved != nil; moved = r.part.moved {
-		to := moved.to[r.pos]
-		if to.part == 0 {
+		if moved.to == nil || moved.to[r.pos].part == 0 {
 			return rowRef{}, false
 		}
+		to := moved.to[r.pos]
 		r = rowRef{moved.parts[to.part-1], to.pos}
 	}
 	return r, true

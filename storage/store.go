@@ -52,6 +52,8 @@ type Store struct {
 	cache   *cache
 	clock   clock
 	lastID  atomic.Uint64
+	// lastRowID serves all tables, so that a row keeps its id wherever it is cloned to.
+	lastRowID atomic.Int64
 
 	// commitMu puts every change to the log, and to memory with it, in one order.
 	commitMu sync.Mutex
@@ -68,6 +70,11 @@ type Store struct {
 	names      nameLocks
 	freshBytes atomic.Int64
 	tidier     tidier
+	watcher    atomic.Pointer[Watcher]
+
+	scrubbing sync.Mutex
+	// logIsClean is false if the log's files may hold deleted entries.
+	logIsClean atomic.Bool
 }
 
 var quickZstd = &zstd.Codec{Level: zstd.SpeedFastest}
@@ -89,7 +96,7 @@ func Open(options Options) (*Store, error) {
 	s.cache = newCache(s.limits.cache)
 	s.data = &dataFolder{
 		fs: options.FS, dir: options.FS.PathJoin(options.Dir, "data"),
-		codec: quickZstd, cache: s.cache, log: options.Log, blockShift: maxBlockShift,
+		codec: quickZstd, cache: s.cache, log: options.Log, blockShift: maxBlockShift, doomed: map[uint64]bool{},
 	}
 	if options.Uncompressed {
 		s.data.codec = &parquet.Uncompressed
@@ -156,6 +163,7 @@ func (s *Store) Destroy(t *Table) error {
 			t.forgetPart(e, p)
 		}
 		e.deleteTree(t.key())
+		e.holdsRows = true
 		t.fresh = nil
 		t.state.Store(&tableState{erased: Forever, destroyed: true})
 		s.tablesMu.Lock()

@@ -22,7 +22,7 @@ type Table struct {
 	shapes    [4]atomic.Pointer[shape]
 	nextShape atomic.Uint32
 
-	version, lastRowID atomic.Int64
+	version atomic.Int64
 	// lastCommit may not be durable yet.
 	lastCommit atomic.Int64
 

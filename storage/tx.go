@@ -26,7 +26,7 @@ type Tx struct {
 	store    *Store
 	snapshot Time // 0 until it is taken
 	// pinned keeps the statement's files on disk, and borrowing those that the commit will come to use.
-	pinned, borrowing *epoch
+	pinned, borrowing pin
 	hasRead           bool
 
 	writers []*Writer
@@ -53,15 +53,15 @@ func (tx *Tx) Snapshot() Time {
 
 // pin must come before loading the state whose files will be read.
 func (tx *Tx) pin() {
-	if tx.pinned == nil {
+	if tx.pinned.epoch == nil {
 		tx.pinned = tx.store.data.pin()
 	}
 }
 
-func (tx *Tx) unpin(e **epoch) {
-	if *e != nil {
-		tx.store.data.unpin(*e)
-		*e = nil
+func (tx *Tx) unpin(p *pin) {
+	if p.epoch != nil {
+		tx.store.data.unpin(*p)
+		*p = pin{}
 	}
 }
 

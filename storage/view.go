@@ -211,7 +211,7 @@ func (v *View) limit(p *part) int {
 
 // shows reports whether a row is in the view, and whether other versions of its key in the same
 // part may be. Of a memtable it is asked newest first.
-func (v *View) shows(p *viewPart, pos uint32) (shown, others bool, err error) {
+func (v *View) shows(p *viewPart, k *keySpec, pos uint32) (shown, others bool, err error) {
 	if int(pos) >= p.limit || p.hidden != nil && p.hidden.Contains(pos) {
 		return false, true, nil
 	}
@@ -224,7 +224,7 @@ func (v *View) shows(p *viewPart, pos uint32) (shown, others bool, err error) {
 		}
 		if !p.History || f.Ends.First <= v.from {
 			if end, err := p.end(pos); err != nil || end <= max(v.from, p.Added) {
-				return false, f != nil, err
+				return false, !p.newestDecides(k), err
 			}
 		}
 	}
@@ -256,7 +256,7 @@ func (v *View) find(k *keySpec, key string) (e entry, found bool, err error) {
 	accept := func(pos uint32) (done bool, err error) {
 		var others bool
 		e.pos = pos
-		found, others, err = v.shows(&e.part, pos)
+		found, others, err = v.shows(&e.part, k, pos)
 		return found || !others, err
 	}
 	for e.part = range v.parts {

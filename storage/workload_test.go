@@ -41,18 +41,23 @@ type workload struct {
 	// tiny makes small tables spill, seal and split into blocks as large ones do.
 	tiny bool
 
-	tables     []TableID
-	past       map[TableID][]modelVersion
+	tables []TableID
+	past   map[TableID][]modelVersion
+	// horizons has the time up to which each table's ended rows were due for erasure.
+	horizons   map[TableID]Time
 	lastColumn ColumnID
 	lastLayout uint32
 	// commits counts the acknowledged ones; onCommit runs after each.
 	commits  []Time
 	onCommit func()
+	// erased has the rows that each commit erased from a table. The model keeps them, for a store that crashed before.
+	erased []modelErasure
 }
 
 func newWorkload(t *testing.T, seed uint64, options Options) *workload {
 	t.Helper()
 	w := &workload{t: t, random: rand.New(rand.NewPCG(seed, 0)), options: options, past: map[TableID][]modelVersion{}, tiny: seed%2 == 0}
+	w.horizons = map[TableID]Time{}
 	w.options.Uncompressed = seed%3 == 0
 	w.options.SealEveryCommit = seed%5 == 0
 	w.open()
@@ -74,8 +79,16 @@ func (w *workload) step() {
 		return
 	}
 	switch n := r.IntN(100); {
-	case n < 62:
+	case n < 50:
 		w.transact(w.writeRows)
+	case n < 54:
+		w.transact(w.restore)
+	case n < 56:
+		w.transact(w.clone)
+	case n < 58:
+		w.erase()
+	case n < 62:
+		w.vacuum()
 	case n < 76:
 		w.transact(w.alter)
 	case n < 88:
@@ -94,7 +107,8 @@ func (w *workload) reorganize() {
 	if t := w.anyTable(); w.random.IntN(2) == 0 {
 		require.NoError(w.t, t.Seal())
 	} else {
-		require.NoError(w.t, t.Compact())
+		_, err := t.Compact()
+		require.NoError(w.t, err)
 	}
 }
 
@@ -116,8 +130,7 @@ func (w *workload) transact(work func(*Tx, draft)) {
 	if len(drafts) == 0 || w.random.IntN(10) == 0 {
 		return
 	}
-	at, err := tx.Commit(Author{User: "model"})
-	require.NoError(w.t, err)
+	at := w.commit(tx)
 	for writer, m := range drafts {
 		for id, row := range m.rows {
 			m.rows[id] = modelRow{row.cells, min(row.start, at)}
@@ -128,9 +141,15 @@ func (w *workload) transact(work func(*Tx, draft)) {
 		}
 		w.past[id] = append(w.past[id], modelVersion{at, m})
 	}
+}
+
+func (w *workload) commit(tx *Tx) Time {
+	at, err := tx.Commit(Author{User: "model"})
+	require.NoError(w.t, err)
 	if w.commits = append(w.commits, at); w.onCommit != nil {
 		w.onCommit()
 	}
+	return at
 }
 
 func (w *workload) begin(tx *Tx, drafts draft) (*Writer, modelTable) {
@@ -211,7 +230,7 @@ func (w *workload) requireOutcome(err error, clashes bool) bool {
 func (w *workload) insert(writer *Writer, m modelTable) {
 	row := randomRow(w.random, m.schema)
 	if w.requireOutcome(writer.Insert(w.t.Context(), row), m.clashes(row, 0)) {
-		m.set(writer.Table().lastRowID.Load(), row)
+		m.set(w.store.lastRowID.Load(), row)
 	}
 }
 

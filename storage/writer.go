@@ -33,6 +33,9 @@ type Writer struct {
 	last located
 	// formerIDs gives Insert the ids of the rows that a rebuild copies.
 	formerIDs *Cursor
+	// erasures wait for the commit. While reorganizes is set, the writer holds Table.reorganizing.
+	erasures    []*reorganization
+	reorganizes bool
 
 	rowBuffer Row
 	keyBuffer []byte
@@ -126,7 +129,7 @@ func (w *Writer) newRowID() (Value, error) {
 			return Value{}, ids.Err()
 		}
 	}
-	return Value{Int: w.table.lastRowID.Add(1)}, nil
+	return Value{Int: w.table.store.lastRowID.Add(1)}, nil
 }
 
 // put adds rowBuffer, in place of a locked row if one is given. It needs Table.mu.

@@ -1,0 +1,115 @@
+package storage
+
+import (
+	"slices"
+	"sort"
+)
+
+// endsIn returns the earliest end time within a period among the part's rows, and how many rows end there.
+func (p *part) endsIn(period Period) (first Time, rows int64, err error) {
+	ends := p.endPeriod()
+	if first = Forever; ends.First == 0 || !ends.overlaps(period) {
+		return first, 0, nil
+	}
+	if !p.History {
+		log := p.deletions()
+		from := max(period.First, p.Added+1)
+		for _, d := range log[sort.Search(len(log), func(i int) bool { return log[i].at >= from }):] {
+			if d.at > period.Last {
+				break
+			}
+			first, rows = min(first, d.at), rows+int64(d.rows.GetCardinality())
+		}
+		return first, rows, nil
+	}
+	if (Periods{period}).cover(ends) {
+		return ends.First, int64(p.rows.len()), nil
+	}
+	for block := range blockCount(p.rows, p.rows.len()) {
+		times, err := p.rows.block(endColumn, block)
+		if err != nil {
+			return 0, 0, err
+		}
+		for _, end := range times.Ints {
+			if period.Contains(Time(end)) {
+				first, rows = min(first, Time(end)), rows+1
+			}
+		}
+	}
+	return first, rows, nil
+}
+
+// Ended describes what ended within a period, and is still stored.
+type Ended struct {
+	// First is the earliest end of a row or of a column; Forever if there is none.
+	First Time
+	// Bytes is the rows' share of their files.
+	Rows, Bytes int64
+}
+
+// Ended reads a file only if an edge of the period cuts through it.
+func (t *Table) Ended(period Period) (Ended, error) {
+	defer t.store.data.unpin(t.store.data.pin())
+	state, total := t.state.Load(), Ended{First: Forever}
+	for _, p := range state.parts() {
+		first, rows, err := p.endsIn(period)
+		if err != nil {
+			return Ended{}, err
+		}
+		if rows > 0 {
+			total = Ended{min(total.First, first), total.Rows + rows, total.Bytes + t.store.billed(p, rows)}
+		}
+	}
+	for i := range len(state.schemas) - 1 {
+		if at := state.schemas[i+1].at; period.Contains(at) && state.dropsColumn(i) {
+			total.First = min(total.First, at)
+		}
+	}
+	return total, nil
+}
+
+// dropsColumn reports whether schema i has a column that the next one of the same layout lacks.
+func (s *tableState) dropsColumn(i int) bool {
+	old, next := s.schemas[i].schema, s.schemas[i+1].schema
+	return old.Layout == next.Layout && slices.ContainsFunc(old.Columns, func(c Column) bool { return next.Position(c.ID) < 0 })
+}
+
+// billed returns some rows' share of a part's size, such that all parts add up to the files on
+// disk. A shared file counts for the table that wrote it, or else equally for those that borrow it.
+func (s *Store) billed(p *part, rows int64) int64 {
+	size := p.storedSize()
+	if p.Borrowed {
+		uses := s.data.usesOf(p.file())
+		if uses.owned {
+			return 0
+		}
+		size /= int64(max(uses.parts, 1))
+	}
+	return share(size, rows, int64(p.shownRows()))
+}
+
+// Active is the size of a table's current rows.
+type Active struct {
+	Rows int64
+	// LogicalBytes is their size uncompressed, and Bytes their share of the files.
+	LogicalBytes, Bytes int64
+	Files               int
+	// Changed is the time of the newest version.
+	Changed Time
+}
+
+// Active reads no file.
+func (t *Table) Active() Active {
+	const hiddenBytes = 16
+	total := Active{Changed: Time(t.lastCommit.Load())}
+	for _, p := range t.state.Load().live {
+		rows := int64(p.liveRows())
+		total.Rows += rows
+		total.LogicalBytes += max(share(p.rows.rawSize(), rows, int64(p.rows.len()))-hiddenBytes*rows, 0)
+		total.Bytes += t.store.billed(p, rows)
+		if p.file() != nil {
+			total.Files++
+		}
+	}
+	return total
+}

@@ -29,8 +29,10 @@ type opening struct {
 const alterActions = "DELETE|CLUSTER|INHERIT|UNSET"
 
 var (
-	readClone    = readerOf[Clone]()
-	readExtended = readerOf[DescribeExtended]()
+	readClone       = readerOf[Clone]()
+	readRevoke      = readerOf[Revoke]()
+	readSetPassword = readerOf[SetPassword]()
+	readExtended    = readerOf[DescribeExtended]()
 )
 
 // The first opening that matches wins.
@@ -60,17 +62,35 @@ var openings = []opening{
 	{"ERASE", readerOf[Erase]()},
 	{"DROP FUNCTION", readerOf[DropFunction]()},
 	{"SHOW CREATE FUNCTION", readerOf[ShowCreateFunction]()},
+	{"CREATE USER", readerOf[CreateUser]()},
+	{"ALTER USER", readerOf[AlterUser]()},
+	{"RENAME USER", readerOf[RenameUser]()},
+	{"CREATE ROLE", readerOf[CreateRole]()},
+	{"DROP USER|ROLE", readerOf[DropAccounts]()},
+	{"GRANT ... ON", readerOf[Grant]()},
+	{"GRANT", readerOf[GrantRoles]()},
+	{"REVOKE ... ON", readRevoke},
+	{"REVOKE ALL", readRevoke},
+	{"REVOKE", readerOf[RevokeRoles]()},
+	{"SET PASSWORD FOR", readSetPassword},
+	{"SET PASSWORD = '|PASSWORD", readSetPassword},
+	{"SET ROLE '|_", readerOf[SetRole]()},
+	{"SET DEFAULT ROLE", readerOf[SetDefaultRole]()},
+	{"SHOW GRANTS", readerOf[ShowGrants]()},
+	{"SHOW CREATE USER", readerOf[ShowCreateUser]()},
 }
 
-// opens reports whether the tokens at i fit an opening's pattern. There "'" is any string, and ";" the statement's end.
+// opens reports whether the tokens at i fit an opening's pattern. There "'" is any string,
+// "..." whatever comes before ON, and ";" the statement's end.
 func (l tokenList) opens(i int, pattern string) bool {
 	for part := range strings.SplitSeq(pattern, " ") {
 		t, fits := l.at(i), false
 		switch {
 		case part == "_":
 			fits, i = t.isName(), l.skipName(i)-1
-		case part == "'":
-			fits = t.kind == text
+		case part == "...":
+			i = l.find(i, "ON")
+			continue
 		case part == ";":
 			fits = t.kind == endOfText || t.is(";")
 		case part[0] == '[':
@@ -78,7 +98,7 @@ func (l tokenList) opens(i int, pattern string) bool {
 			continue
 		default:
 			for choice := range strings.SplitSeq(part, "|") {
-				fits = fits || t.is(choice)
+				fits = fits || t.is(choice) || choice == "'" && t.kind == text || choice == "_" && t.isName()
 			}
 		}
 		if !fits {
@@ -121,6 +141,9 @@ func (r *rewriter) statement(i int) error {
 // innerStatement is statement for a place in a program's body. After THEN and the like, a word such as
 // "restore" may as well be a column in an expression, so there an error is left for vitess to find.
 func (r *rewriter) innerStatement(i int) error {
+	if r.tokens[i].is("SET") && !r.tokens[i-1].isAny(";", "BEGIN", "THEN", "ELSE") { // as in UPDATE data SET password = ''
+		return nil
+	}
 	if err := r.statement(i); r.tokens[i-1].isAny(";", "BEGIN") {
 		return err
 	}

@@ -60,7 +60,7 @@ func read[T any](r *rewriter, grammar *participle.Parser[T], s span) (*T, int, e
 	if err != nil {
 		return nil, 0, r.grammarError(err, s.from)
 	}
-	walk(value, func(node any) bool {
+	Walk(value, func(node any) bool {
 		switch n := node.(type) {
 		case *string:
 			*n = unquote(*n)
@@ -74,7 +74,8 @@ func read[T any](r *rewriter, grammar *participle.Parser[T], s span) (*T, int, e
 
 var plainWords = strings.NewReplacer(
 	"(<word> | <quoted> | <string>)", "a name", "(<word> | <quoted>)", "a name", "<word> | <quoted>", "a name", "<word>", "a word",
-	"<string>", "a string", "<number>", "a number", "TableName", "a name", "Expr", "a value", "Condition", "a condition",
+	"<string>", "a string", "<number>", "a number", "TableName", "a name", "Account", "an account", "UserSpec", "an account",
+	"Level", "*.*, db.* or a table", "Expr", "a value", "Condition", "a condition",
 	"Point", "TIMESTAMP AS OF or VERSION AS OF", "Option", "name = value", "Property", "'key' = 'value'",
 )
 

@@ -83,7 +83,7 @@ func TestClausesInsideMySQLStatements(t *testing.T) {
 		"ALTER TABLE t ADD COLUMN bytes INT64":                                           "alter table t add column ( bytes BIGINT )",
 	} {
 		statement := mustParse(t, query).Statement
-		walk(&statement, func(node any) bool {
+		Walk(&statement, func(node any) bool {
 			if e, ok := node.(*sqlparser.AliasedExpr); ok {
 				e.InputExpression = ""
 			}

@@ -97,7 +97,7 @@ func (r *restorer) scoped(statement any, slot **sqlparser.With, last func()) boo
 			if with.Recursive {
 				r.ctes = append(r.ctes, name)
 			}
-			walk(cte, r.visit)
+			Walk(cte, r.visit)
 			r.ctes = append(r.ctes, name)
 		}
 	}
@@ -192,7 +192,7 @@ func (r *restorer) hiddenStatement(slot *sqlparser.Statement) bool {
 
 // parseExprsIn fills in each Expr, Point and Condition under root, and returns those that are to be bound.
 func (r *rewriter) parseExprsIn(root any) (children sqlparser.Exprs, err error) {
-	walk(root, func(node any) bool {
+	Walk(root, func(node any) bool {
 		if err != nil {
 			return false
 		}

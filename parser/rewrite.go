@@ -247,7 +247,7 @@ func (r *rewriter) parse(prefix string, from, to int, suffix string) (sqlparser.
 		return nil, syntaxErrorFrom(err, r.src, g.original)
 	}
 	restorer := restorer{rewriter: r, rendering: g}
-	walk(&statement, restorer.visit)
+	Walk(&statement, restorer.visit)
 	return statement, restorer.err
 }
 

@@ -175,7 +175,7 @@ func markerCall(words ...string) *sqlparser.FuncExpr {
 // useMicroseconds makes NOW() mean NOW(6) inside a marker: in whole seconds it would miss the latest commits.
 // vitess writes a bare CURRENT_TIMESTAMP as CURRENT_TIMESTAMP(0).
 func useMicroseconds(marker *sqlparser.FuncExpr) {
-	walk(marker, func(node any) bool {
+	Walk(marker, func(node any) bool {
 		if call, ok := node.(*sqlparser.FuncExpr); ok && (len(call.Exprs) == 0 || sqlparser.String(call.Exprs) == "0") {
 			switch call.Name.Lowered() {
 			case "now", "current_timestamp", "localtime", "localtimestamp", "utc_timestamp", "sysdate":

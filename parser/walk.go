@@ -2,13 +2,13 @@ package parser
 
 import "reflect"
 
-// walk calls visit with a pointer to each node, field and element under root, which is a pointer, and goes on
+// Walk calls visit with a pointer to each node, field and element under root, which is a pointer, and goes on
 // below those for which visit returns true. Unlike sqlparser.Walk, it misses no exported field.
-func walk(root any, visit func(node any) bool) {
+func Walk(root any, visit func(node any) bool) {
 	walkValue(reflect.ValueOf(root).Elem(), visit)
 }
 
-// walkBelow is walk without the call for root itself.
+// walkBelow is Walk without the call for root itself.
 func walkBelow(root any, visit func(node any) bool) {
 	walkInside(reflect.ValueOf(root).Elem(), visit)
 }

@@ -22,6 +22,9 @@ type Catalog struct {
 	changes  []storage.Time
 	// lists holds each object that was ever in a list. Readers check it against their time.
 	lists map[listKey]map[ID]struct{}
+
+	retentionsMu sync.Mutex
+	retentions   map[ID]knownRetention
 }
 
 // binding says which object had a name from a time on; 0 for none.
@@ -35,6 +38,7 @@ type listKey struct {
 	members    scope
 	triggersIn ID
 	childrenOf ID
+	madeFrom   ID
 	references string // a parent table's qualified name
 }
 
@@ -48,6 +52,9 @@ func listsOf(o Object) []listKey {
 	if t, ok := o.(*Table); ok {
 		if len(t.Triggers) > 0 {
 			lists = append(lists, listKey{triggersIn: t.Database})
+		}
+		for _, source := range t.Sources {
+			lists = append(lists, listKey{madeFrom: source})
 		}
 		for _, fk := range t.ForeignKeys {
 			lists = append(lists, referenceKey(fk.ParentDatabase, fk.ParentTable))
@@ -66,6 +73,8 @@ func Open(store *storage.Store) (*Catalog, error) {
 		versions: map[ID][]Object{},
 		names:    map[nameKey][]binding{},
 		lists:    map[listKey]map[ID]struct{}{},
+
+		retentions: map[ID]knownRetention{},
 	}
 	var all []Object
 	err := store.Records(func(id storage.RecordID, at storage.Time, data []byte) error {

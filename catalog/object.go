@@ -71,13 +71,26 @@ func keyOf(o Object) nameKey {
 type Project struct {
 	Header
 	Options map[string]string `json:"options,omitempty"`
+	// Recoveries says until when fail-safe is open in each database, by its name in lower case.
+	Recoveries map[string]storage.Time `json:"recoveries,omitempty"`
 }
+
+// Optimization is a setting of predictive optimization.
+type Optimization string
+
+// A database that inherits has it enabled.
+const (
+	Inherit Optimization = ""
+	Enable  Optimization = "ENABLE"
+	Disable Optimization = "DISABLE"
+)
 
 // Database is what MySQL also calls a schema.
 type Database struct {
 	Header
-	Collation string            `json:"collation"`
-	Options   map[string]string `json:"options,omitempty"`
+	Collation    string            `json:"collation"`
+	Options      map[string]string `json:"options,omitempty"`
+	Optimization Optimization      `json:"optimization,omitempty"`
 }
 
 // View is a stored query.

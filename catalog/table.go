@@ -25,10 +25,15 @@ type Table struct {
 	Comment     string       `json:"comment,omitempty"`
 
 	// Properties are set by TBLPROPERTIES, and Options by OPTIONS.
-	Properties  map[string]string `json:"properties,omitempty"`
-	Options     map[string]string `json:"options,omitempty"`
-	RowDeletion *RowDeletion      `json:"rowDeletion,omitempty"`
-	// ReadOnly refuses every change to rows and columns.
+	Properties   map[string]string `json:"properties,omitempty"`
+	Options      map[string]string `json:"options,omitempty"`
+	RowDeletion  *RowDeletion      `json:"rowDeletion,omitempty"`
+	Partitioning *Partitioning     `json:"partitioning,omitempty"`
+	ClusterBy    []ColumnID        `json:"clusterBy,omitempty"`
+	Optimization Optimization      `json:"optimization,omitempty"`
+	// Sources are the tables that this one was ever cloned from.
+	Sources []ID `json:"sources,omitempty"`
+	// ReadOnly marks a snapshot, which refuses every change to rows and columns.
 	ReadOnly bool `json:"readOnly,omitempty"`
 
 	// Stored has a column for each of Columns and an index for each BTree in Indexes, in order.

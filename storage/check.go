@@ -13,7 +13,7 @@ func (s *Store) Check(ctx context.Context) error {
 	tx := s.Begin()
 	defer tx.Rollback()
 	var faults []error
-	for _, t := range append(s.Tables(), s.commits) {
+	for _, t := range s.allTables() {
 		faults = append(faults, t.check(ctx, tx))
 		tx.EndStatement()
 	}

@@ -35,7 +35,9 @@ func (tx *Tx) Commit(author Author) (Time, error) {
 			if c.apply(e, at) {
 				untidy = append(untidy, c.table)
 			}
-			entries = c.appendHistory(entries, author)
+			if !c.table.isSystem() {
+				entries = c.appendHistory(entries, author)
+			}
 		}
 		if s.recordHistory(e, at, entries) {
 			untidy = append(untidy, s.commits)
@@ -99,9 +101,7 @@ func (c *change) apply(e *edit, at Time) (untidy bool) {
 	defer t.mu.Unlock()
 	c.applied = true
 	if c.version = t.version.Add(1); c.version == 0 {
-		t.store.tablesMu.Lock()
-		t.store.tables[t.id] = t
-		t.store.tablesMu.Unlock()
+		t.store.register(t)
 	}
 	if c.altered {
 		t.recordSchema(e, at, c.shape.Schema)

@@ -17,6 +17,8 @@ type limits struct {
 	// A file is built in memory, so these bound it.
 	fileRows  int
 	fileBytes int64
+	// clusterRows is the fewest rows that clustering gives a file of their own.
+	clusterRows int
 }
 
 func limitsFor(memory int64) limits {
@@ -27,6 +29,7 @@ func limitsFor(memory int64) limits {
 		allFreshBytes: memory / 16,
 		loggedBytes:   min(2<<20, memory/64),
 		fileRows:      1 << 20,
+		clusterRows:   1 << 17,
 		fileBytes:     min(192<<20, memory/16),
 	}
 }
@@ -63,7 +66,11 @@ func (t *Table) nextCompaction(mergeWidth int, rewrite func(*part) bool) []*part
 	if state.destroyed {
 		return nil
 	}
-	keys := t.shapeOf(state.schemaAt(Forever)).keys
+	limits, keys := &t.store.limits, t.shapeOf(state.schemaAt(Forever)).keys
+	maxRows := limits.fileRows
+	if slices.ContainsFunc(state.schemas, func(d datedSchema) bool { return len(d.schema.Cluster) > 0 }) {
+		maxRows = min(maxRows, 2*limits.clusterRows-1) // more would be split again
+	}
 	type kind struct {
 		layout uint32
 		bucket Time
@@ -87,7 +94,7 @@ func (t *Table) nextCompaction(mergeWidth int, rewrite func(*part) bool) []*part
 		}
 	}
 	for _, parts := range alike {
-		if merge := t.store.limits.worthMerging(parts); len(merge) >= mergeWidth {
+		if merge := limits.worthMerging(parts, maxRows); len(merge) >= mergeWidth {
 			return merge
 		}
 	}
@@ -96,21 +103,30 @@ func (t *Table) nextCompaction(mergeWidth int, rewrite func(*part) bool) []*part
 
 // worthMerging picks the smallest files that fit in one. It takes none that outweighs the rest
 // together, so a row's file at least doubles each time that the row is rewritten.
-func (l *limits) worthMerging(parts []*part) []*part {
+func (l *limits) worthMerging(parts []*part, maxRows int) []*part {
 	weight := func(p *part) int64 { return max(p.rows.rawSize(), smallFile) }
 	slices.SortStableFunc(parts, func(a, b *part) int { return cmp.Compare(weight(a), weight(b)) })
-	var total, bytes int64
-	var rows, best int
-	for i, p := range parts {
-		if bytes, rows = bytes+p.rows.rawSize(), rows+p.rows.len(); bytes > l.fileBytes || rows > l.fileRows {
-			break
-		}
+	var total int64
+	var best int
+	for i, p := range parts[:l.fitting(parts, maxRows)] {
 		if weight(p) <= total {
 			best = i + 1
 		}
 		total += weight(p)
 	}
 	return parts[:best]
+}
+
+// fitting returns how many of the first parts fit in one file.
+func (l *limits) fitting(parts []*part, maxRows int) int {
+	var bytes int64
+	var rows int
+	for i, p := range parts {
+		if bytes, rows = bytes+p.rows.rawSize(), rows+p.rows.len(); bytes > l.fileBytes || rows > maxRows {
+			return i
+		}
+	}
+	return len(parts)
 }
 
 // Seal writes the table's fresh rows to Parquet, and drops them from the log.
@@ -147,11 +163,14 @@ func (t *Table) seal(all bool) error {
 	}
 }
 
-// Compact seals the table, moves every ended row out to history files, and merges small files.
+// Compact seals the table, moves every ended row out to history files, clusters, and merges small files.
 func (t *Table) Compact() (work Work, err error) {
 	t.reorganizing.Lock()
 	defer t.reorganizing.Unlock()
 	if err := t.seal(true); err != nil {
+		return work, err
+	}
+	if err := t.recluster(&work); err != nil {
 		return work, err
 	}
 	// Parts made from here on are left, or steady writes would keep this going.

@@ -78,7 +78,7 @@ func (w *workload) compareAfterCrash(c crash) {
 func filesInUse(s *Store) []string {
 	var names []string
 	seen := map[*file]bool{nil: true}
-	for _, t := range append(s.Tables(), s.commits) {
+	for _, t := range s.allTables() {
 		for _, p := range t.state.Load().parts() {
 			if f := p.file(); !seen[f] {
 				seen[f], names = true, append(names, fileName(f.ID))

@@ -121,6 +121,17 @@ func (d *dataFolder) discard(files []unusedFile) {
 	}
 }
 
+// discardNew discards those of the parts' files that no commit ever used.
+func (d *dataFolder) discardNew(parts []*part) {
+	var unused []unusedFile
+	for _, p := range parts {
+		if f := p.file(); f != nil && d.usesOf(f).revivals == 0 {
+			unused = append(unused, unusedFile{file: f})
+		}
+	}
+	d.discard(unused)
+}
+
 // update makes a change under mu, and removes the files that it frees.
 func (d *dataFolder) update(change func()) {
 	d.mu.Lock()

@@ -72,10 +72,7 @@ func (w *fileWriter) plan(keys []*keySpec) error {
 	if err != nil {
 		return err
 	}
-	unsorted := slices.Clone(w.rows.rows)
-	for i, row := range order {
-		w.rows.rows[i] = unsorted[row]
-	}
+	w.rows.permute(order)
 	w.addKeys(keys[0])
 	w.jobs = append(w.jobs, func() error { return w.writeKeys(keys[0], primary, order) })
 	for _, k := range keys[1:] {

@@ -59,9 +59,7 @@ func (p *part) rowsWithIDs(ids, found *roaring64.Bitmap) (*roaring.Bitmap, error
 // endErasures drops the files of an Erase that was not committed.
 func (w *Writer) endErasures() {
 	for _, r := range w.erasures {
-		if !w.applied {
-			r.abandon()
-		}
+		w.table.store.data.discardNew(r.outputs)
 	}
 	if w.reorganizes {
 		w.table.reorganizing.Unlock()

@@ -19,10 +19,6 @@ type Commit struct {
 	BlindAppend bool
 }
 
-// commitsTable has a row for each version of every other table, and is sealed like any table.
-// A row starts at its version's time.
-const commitsTable TableID = 1
-
 // The columns of commitsTable. Those from commitUser on are text.
 const (
 	commitTable = iota
@@ -50,15 +46,6 @@ var commitsSchema = func() *Schema {
 	}
 	return schema
 }()
-
-func (s *Store) openCommits() error {
-	if s.commits = s.tables[commitsTable]; s.commits != nil {
-		delete(s.tables, commitsTable)
-		return nil
-	}
-	s.commits = s.newTable(commitsTable)
-	return s.write(func(e *edit) { s.commits.recordSchema(e, 0, commitsSchema) })
-}
 
 // note is what a writer's caller says about the version.
 type note struct {

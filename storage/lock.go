@@ -202,7 +202,7 @@ func (w *Writer) gapHolders(row Row, replaced rowRef) (blockers []*Tx, err error
 
 // release ends the writer's hold on the table, and discards the files that no commit took.
 func (w *Writer) release() {
-	t, data := w.table, w.table.store.data
+	t := w.table
 	w.endErasures()
 	t.mu.Lock()
 	t.holders = slices.DeleteFunc(t.holders, func(h *Writer) bool { return h == w })
@@ -211,11 +211,5 @@ func (w *Writer) release() {
 	}
 	t.wake()
 	t.mu.Unlock()
-	var unused []unusedFile
-	for _, p := range w.own {
-		if f := p.file(); f != nil && data.usesOf(f).revivals == 0 {
-			unused = append(unused, unusedFile{file: f})
-		}
-	}
-	data.discard(unused)
+	t.store.data.discardNew(w.own)
 }

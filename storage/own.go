@@ -46,15 +46,15 @@ func (w *Writer) spill(p *part, final bool) error {
 	}
 	t.mu.Unlock()
 	moved := &forwarding{to: make([]destination, p.rows.len())}
-	if len(rows.rows) > 0 {
-		f, err := t.store.data.write(t.store.NewID(), rows, w.shape.stored.list, w.shape.keys, runtime.GOMAXPROCS(0))
-		if err != nil {
-			return err
+	err := t.store.writeFiles(rows, w.shape.stored.list, w.shape, runtime.GOMAXPROCS(0), func(f *file, rows []pick) {
+		moved.parts = append(moved.parts, newFilePart(0, p.partInfo, f))
+		for i, row := range rows {
+			moved.to[row.pos] = destination{uint32(len(moved.parts)), uint32(i)}
 		}
-		moved.parts = []*part{newFilePart(0, p.partInfo, f)}
-		for i, row := range rows.rows {
-			moved.to[row.pos] = destination{1, uint32(i)}
-		}
+	})
+	if err != nil {
+		t.store.data.discardNew(moved.parts)
+		return err
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

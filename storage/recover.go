@@ -31,13 +31,13 @@ func (s *Store) load() (err error) {
 		return &DamageError{Path: s.logDir(), Err: errors.New("the commit log is empty or missing")}
 	}
 	if r.floor == 0 {
-		s.lastID.Store(uint64(commitsTable))
+		s.lastID.Store(uint64(lastSystemTable))
 		if r.floor = TimeOf(s.options.SimulatedStart); !s.Simulated() {
 			r.floor = TimeOf(s.clock.wall())
 		}
 	}
 	s.clock.start(r.floor)
-	if err := s.openCommits(); err != nil {
+	if s.commits, err = s.SystemTable(commitsTable, commitsSchema); err != nil {
 		return err
 	}
 	if !setUp {

@@ -79,7 +79,7 @@ func (r *reorganization) build() error {
 	}
 	for _, bucket := range slices.Sorted(maps.Keys(groups)) {
 		if err := r.write(groups[bucket]); err != nil {
-			r.abandon()
+			r.table.store.data.discardNew(r.outputs)
 			return err
 		}
 	}
@@ -87,15 +87,6 @@ func (r *reorganization) build() error {
 		moved.parts = r.outputs
 	}
 	return nil
-}
-
-// abandon discards what build wrote.
-func (r *reorganization) abandon() {
-	var unused []unusedFile
-	for _, p := range r.outputs {
-		unused = append(unused, unusedFile{file: p.file()})
-	}
-	r.table.store.data.discard(unused)
 }
 
 // group sorts the inputs' rows by history bucket. Current rows have the last.
@@ -161,15 +152,12 @@ func (r *reorganization) write(rows []pick) error {
 	for _, p := range r.inputs {
 		selected.sources = append(selected.sources, p.rows)
 	}
-	f, err := t.store.data.write(t.store.NewID(), selected, columns, t.shapeOf(newest).keys, 1)
-	if err != nil {
-		return err
-	}
-	r.outputs = append(r.outputs, newFilePart(t.store.NewID(), info, f))
-	for i, row := range rows {
-		r.moves[row.source].to[row.pos] = destination{uint32(len(r.outputs)), uint32(i)}
-	}
-	return nil
+	return t.store.writeFiles(selected, columns, t.shapeOf(newest), 1, func(f *file, rows []pick) {
+		r.outputs = append(r.outputs, newFilePart(t.store.NewID(), info, f))
+		for i, row := range rows {
+			r.moves[row.source].to[row.pos] = destination{uint32(len(r.outputs)), uint32(i)}
+		}
+	})
 }
 
 // columnsOf returns the columns that any kept schema of a layout has, and the newest such schema.

@@ -47,6 +47,8 @@ type Schema struct {
 	// Key is the primary key. Without one, rows are ordered as they were inserted.
 	Key     []KeyPart `json:"key,omitempty"`
 	Indexes []Index   `json:"indexes,omitempty"`
+	// Cluster names the columns that decide which file a row goes to, so that scans can skip files.
+	Cluster []ColumnID `json:"cluster,omitempty"`
 	// Layout tells apart the table's rebuilds. Schemas of one layout share a Key and read the
 	// same stored rows; Writer.Rebuild takes a layout that the table never had.
 	Layout uint32 `json:"layout"`

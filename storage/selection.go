@@ -116,6 +116,17 @@ func sortOrder(keys *Strings) []uint32 {
 	return order
 }
 
+// permute reorders the rows in place.
+func (s selection) permute(order []uint32) {
+	if slices.IsSorted(order) {
+		return
+	}
+	before := slices.Clone(s.rows)
+	for i, row := range order {
+		s.rows[i] = before[row]
+	}
+}
+
 func (s selection) rawSize() int64 {
 	counts := make([]int64, len(s.sources))
 	for _, row := range s.rows {

@@ -46,6 +46,8 @@ type shape struct {
 	stored *columnSet
 	// keys has the primary key, then each of Indexes.
 	keys []*keySpec
+	// cluster is nil if the schema names no such columns.
+	cluster *keySpec
 	// byValues finds a row of a table that has no primary key. No file stores it.
 	byValues func() *keySpec
 }
@@ -72,6 +74,13 @@ func (s *Store) newShape(schema *Schema) *shape {
 	sh.keys = append(sh.keys, spec(primaryName, Index{Parts: primary, Unique: true}, nil))
 	for _, index := range schema.Indexes {
 		sh.keys = append(sh.keys, spec(indexName(index), index, primary))
+	}
+	if len(schema.Cluster) > 0 {
+		var index Index
+		for _, id := range schema.Cluster {
+			index.Parts = append(index.Parts, KeyPart{Column: id})
+		}
+		sh.cluster = spec(indexName(index), index, primary)
 	}
 	sh.byValues = sync.OnceValue(func() *keySpec {
 		var all Index

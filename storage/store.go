@@ -145,8 +145,13 @@ func (s *Store) Table(id TableID) *Table {
 	return s.tables[id]
 }
 
-// Tables lists every table that was created and not destroyed, by id.
-func (s *Store) Tables() []*Table {
+func (s *Store) register(t *Table) {
+	s.tablesMu.Lock()
+	defer s.tablesMu.Unlock()
+	s.tables[t.id] = t
+}
+
+func (s *Store) allTables() []*Table {
 	s.tablesMu.RLock()
 	defer s.tablesMu.RUnlock()
 	return slices.SortedFunc(maps.Values(s.tables), func(a, b *Table) int { return cmp.Compare(a.id, b.id) })

@@ -83,7 +83,7 @@ func (d *tidier) run() {
 func (d *tidier) round() {
 	s := d.store
 	var due []*Table
-	for _, t := range append(s.Tables(), s.commits) {
+	for _, t := range s.allTables() {
 		s.commitMu.Lock()
 		if time.Since(t.freshSince) >= maxFreshAge {
 			t.fresh = nil
@@ -113,7 +113,7 @@ func (s *Store) afterCommit(changes []*change, untidy []*Table) {
 		}
 		s.reportTidying(s.commits, s.commits.sealAndTidy())
 	case s.freshBytes.Load() > s.limits.allFreshBytes:
-		fullest := slices.MaxFunc(append(s.Tables(), s.commits), func(a, b *Table) int { return int(a.freshSize() - b.freshSize()) })
+		fullest := slices.MaxFunc(s.allTables(), func(a, b *Table) int { return int(a.freshSize() - b.freshSize()) })
 		s.reportTidying(fullest, fullest.Seal())
 		s.tidier.add(append(untidy, fullest)...)
 	case len(untidy) > 0:

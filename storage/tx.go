@@ -18,7 +18,7 @@ const (
 type Tx struct {
 	// Isolation is set before the first read.
 	Isolation Isolation
-	// LockTimeout bounds each wait for a lock.
+	// LockTimeout bounds each wait for a lock. At 0 the transaction never waits, and so is in no deadlock.
 	LockTimeout time.Duration
 	// Parent is a transaction whose locks this one shares. It is set before the first lock.
 	Parent *Tx

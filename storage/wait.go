@@ -32,6 +32,9 @@ func (r *waitRoom) untilFree(ctx context.Context, tx *Tx, try func() (blockers [
 		if err != nil || len(blockers) == 0 {
 			return err
 		}
+		if tx.LockTimeout == 0 {
+			return ErrLockTimeout
+		}
 		if timeout == nil {
 			timeout = time.After(tx.LockTimeout)
 		}

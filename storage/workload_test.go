@@ -68,7 +68,7 @@ func (w *workload) open() {
 	w.store = openStore(w.t, w.options)
 	if w.tiny {
 		w.store.limits.loggedBytes, w.store.limits.fileRows, w.store.limits.freshRows = 300, 9, 12
-		w.store.data.blockShift = 2
+		w.store.data.blockShift, w.store.limits.clusterRows = 2, 3
 	}
 }
 
@@ -175,6 +175,9 @@ func (w *workload) newSchema() *Schema {
 	}
 	if w.random.IntN(4) > 0 {
 		schema.Key = randomParts(w.random, schema, 2)
+	}
+	if w.random.IntN(3) == 0 {
+		schema.Cluster = []ColumnID{w.lastColumn}
 	}
 	for range w.random.IntN(3) {
 		schema.Indexes = append(schema.Indexes, Index{Parts: randomParts(w.random, schema, 2), Unique: w.random.IntN(3) == 0})
@@ -306,7 +309,7 @@ func (w *workload) alter(tx *Tx, drafts draft) {
 	case n < 6:
 		at := r.IntN(len(schema.Columns))
 		uses := func(p KeyPart) bool { return p.Column == m.schema.Columns[at].ID }
-		if len(schema.Columns) == 1 || slices.ContainsFunc(schema.Key, uses) {
+		if len(schema.Columns) == 1 || slices.ContainsFunc(schema.Key, uses) || slices.Contains(schema.Cluster, schema.Columns[at].ID) {
 			return
 		}
 		schema.Columns = slices.Delete(slices.Clone(schema.Columns), at, at+1)

@@ -18,6 +18,8 @@ const (
 	errWrongLevel       = 1221
 	errNeedsPrivilege   = 1227
 	errUnsupported      = 1235
+	errNotUpdatable     = 1288
+	errDynamicSQL       = 1336
 	errFileFolder       = 1290
 	errInvalidView      = 1356
 	errRoutineDenied    = 1370

@@ -59,7 +59,7 @@ func (r *restorer) applyLock(lock **sqlparser.Lock, query sqlparser.SelectStatem
 	}
 	clauses, _ := noteOf[[]lockClause](r.rewriter, (*lock).Tables[0].Name.String())
 	*lock = nil
-	tables := tablesOf(query)
+	tables := TablesOf(query)
 	for _, clause := range clauses {
 		for _, name := range clause.tables {
 			if !slices.ContainsFunc(tables, func(t *sqlparser.AliasedTableExpr) bool { return visibleName(t) == name }) {
@@ -87,25 +87,25 @@ func visibleName(t *sqlparser.AliasedTableExpr) string {
 	return strings.ToLower(t.As.String())
 }
 
-// tablesOf lists what a query's own FROM names, without looking into subqueries.
-func tablesOf(node sqlparser.SQLNode) []*sqlparser.AliasedTableExpr {
+// TablesOf lists what a query's own FROM names, without looking into subqueries.
+func TablesOf(node sqlparser.SQLNode) []*sqlparser.AliasedTableExpr {
 	switch n := node.(type) {
 	case *sqlparser.SetOp:
-		return tablesOf(n.Right)
+		return TablesOf(n.Right)
 	case *sqlparser.ParenSelect:
-		return tablesOf(n.Select)
+		return TablesOf(n.Select)
 	case *sqlparser.Select:
-		return tablesOf(n.From)
+		return TablesOf(n.From)
 	case *sqlparser.ParenTableExpr:
-		return tablesOf(n.Exprs)
+		return TablesOf(n.Exprs)
 	case *sqlparser.JoinTableExpr:
-		return append(tablesOf(n.LeftExpr), tablesOf(n.RightExpr)...)
+		return append(TablesOf(n.LeftExpr), TablesOf(n.RightExpr)...)
 	case *sqlparser.AliasedTableExpr:
 		return []*sqlparser.AliasedTableExpr{n}
 	case sqlparser.TableExprs:
 		var tables []*sqlparser.AliasedTableExpr
 		for _, t := range n {
-			tables = append(tables, tablesOf(t)...)
+			tables = append(tables, TablesOf(t)...)
 		}
 		return tables
 	}

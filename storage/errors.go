@@ -18,6 +18,7 @@ var (
 	ErrHistoryGone = errors.New("that version is no longer kept")
 	ErrNoRow       = errors.New("the row is not in the table")
 	ErrNoVersion   = errors.New("no such version")
+	ErrInUse       = errors.New("in use by another server")
 	ErrClosed      = errors.New("the store is closed")
 )
 

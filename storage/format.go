@@ -26,7 +26,7 @@ func claimFolder(files vfs.FS, dir string) (io.Closer, error) {
 	}
 	lock, err := files.Lock(files.PathJoin(dir, "LOCK"))
 	if err != nil {
-		return nil, fmt.Errorf("the data folder %s is in use by another server: %w", dir, err)
+		return nil, fmt.Errorf("the data folder %s is %w: %w", dir, ErrInUse, err)
 	}
 	return lock, nil
 }

@@ -48,10 +48,10 @@ var (
 
 // Functions returns SUM and AVG, for a sql.FunctionProvider to offer ahead of the built-in ones.
 func Functions() []sql.Function {
-	return []sql.Function{function(Sum), function(Avg)}
+	return []sql.Function{unary(Sum), unary(Avg)}
 }
 
-func function(kind Kind) sql.Function {
+func unary(kind Kind) sql.Function {
 	return sql.Function1{Name: strings.ToLower(string(kind)), Fn: func(_ *sql.Context, arg sql.Expression) sql.Expression {
 		distinct, isDistinct := arg.(*expression.DistinctExpression)
 		if isDistinct {
@@ -72,7 +72,7 @@ func (a *Aggregate) Type(ctx *sql.Context) sql.Type {
 	if a.Kind == Count {
 		return types.Int64
 	}
-	precision, scale, ok := digits(a.Args[0].Type(ctx))
+	precision, scale, ok := digits(ctx, a.Args[0])
 	if !ok {
 		return types.Float64
 	}
@@ -89,9 +89,11 @@ var integerDigits = map[query.Type]uint8{
 	sqltypes.Int32: 10, sqltypes.Uint32: 10, sqltypes.Int64: 19, sqltypes.Uint64: 20, sqltypes.Year: 4, sqltypes.Bit: 20,
 }
 
-func digits(t sql.Type) (precision, scale uint8, exact bool) {
+func digits(ctx *sql.Context, e sql.Expression) (precision, scale uint8, exact bool) {
+	t := e.Type(ctx)
 	if decimal, ok := t.(sql.DecimalType); ok {
-		return decimal.Precision(), decimal.Scale(), true
+		scale = uint8(Scale(ctx, e, nil))
+		return decimal.Precision() - decimal.Scale() + scale, scale, true
 	}
 	precision, exact = integerDigits[t.Type()]
 	return precision, 0, exact
@@ -168,7 +170,9 @@ func (a *Aggregate) WithWindow(_ *sql.Context, window *sql.WindowDefinition) sql
 func (a *Aggregate) FunctionName() string { return strings.ToLower(string(a.Kind)) }
 
 // Description implements sql.FunctionExpression.
-func (a *Aggregate) Description() string { return "returns the " + a.FunctionName() + " of the values." }
+func (a *Aggregate) Description() string {
+	return "returns the " + a.FunctionName() + " of the values."
+}
 
 // CollationCoercibility implements sql.CollationCoercible.
 func (*Aggregate) CollationCoercibility(*sql.Context) (sql.CollationID, byte) {

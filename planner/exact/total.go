@@ -34,6 +34,13 @@ func (t *Total) Add(ctx *sql.Context, result sql.Type, value any) error {
 	return err
 }
 
+// Merge adds another total.
+func (t *Total) Merge(other *Total) error {
+	t.Count, t.Float = t.Count+other.Count, t.Float+other.Float
+	_, err := sql.DecimalCtx.Add(&t.Decimal, &t.Decimal, &other.Decimal)
+	return err
+}
+
 func toFloat(ctx *sql.Context, value any) float64 {
 	converted, _, err := types.Float64.Convert(ctx, value)
 	if err != nil {

@@ -1,0 +1,120 @@
+// Package planner runs SQL on Ebb's catalog and storage, with go-mysql-server binding, optimizing
+// and executing MySQL's statements.
+//
+// Start with execute.go, the life of a statement, then statement.go and transaction.go. A name
+// becomes a table, at a point in time and with a lock mode, in access.go. Rows are read in table.go
+// and written in editor.go and writer.go. A definition is changed on a draft (ddl.go, alter.go),
+// and the rows are brought in line once, at the end (draft.go). Ebb's own statements are
+// registered through extend.go, and errors get their numbers in errors.go.
+package planner
+
+import (
+	"cmp"
+	"log/slog"
+	"sync"
+
+	sqle "github.com/dolthub/go-mysql-server"
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/analyzer"
+	"github.com/dolthub/go-mysql-server/sql/rowexec"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+	"github.com/maypok86/otter/v2"
+
+	"github.com/ebbdb/ebb/catalog"
+	"github.com/ebbdb/ebb/storage"
+)
+
+// cachedShapes bounds how many table definitions are kept in the engine's form.
+const cachedShapes = 20_000
+
+// Config holds an Engine's settings.
+type Config struct {
+	// Project is the catalog's name, the first part of project.database.table.
+	Project string
+	Log     *slog.Logger
+	// Guard, if not nil, may refuse any statement.
+	Guard Guard
+}
+
+// Guard decides who may do what.
+type Guard interface {
+	// Check runs for every statement, after its names are bound and before anything else.
+	Check(ctx *sql.Context, stmt ast.Statement, bound sql.Node) error
+}
+
+// Engine serves sessions on one store. It is safe for concurrent use.
+type Engine struct {
+	config   Config
+	store    *storage.Store
+	catalog  *catalog.Catalog
+	library  *sqle.Engine
+	analyzer *analyzer.Analyzer
+	parser   syntax
+	// stock builds a node without Ebb's overrides, for the overrides themselves.
+	stock  *rowexec.BaseBuilder
+	shapes *otter.Cache[*catalog.Table, *shape]
+	events *scheduler
+
+	mu       sync.Mutex
+	sessions map[uint32]*Session
+}
+
+// Open reads the catalog and starts the event scheduler. The store must have been opened with
+// codec.SortKey, and must outlive the engine.
+func Open(store *storage.Store, config Config) (*Engine, error) {
+	config.Project = cmp.Or(config.Project, "main")
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	cat, err := catalog.Open(store)
+	if err != nil {
+		return nil, err
+	}
+	defineVariables()
+	e := &Engine{
+		config:   config,
+		store:    store,
+		catalog:  cat,
+		parser:   newSyntax(config.Project),
+		shapes:   otter.Must(&otter.Options[*catalog.Table, *shape]{MaximumSize: cachedShapes}),
+		sessions: map[uint32]*Session{},
+	}
+	overrides := sql.EngineOverrides{Builder: sql.BuilderOverrides{Parser: e.parser}}
+	e.analyzer = analyzer.NewBuilder(provider{e}).AddOverrides(overrides).Build()
+	e.library = sqle.New(e.analyzer, nil)
+	e.stock = rowexec.NewBuilder(nil, overrides)
+	e.analyzer.Runner, e.analyzer.ExecBuilder.Runner, e.stock.Runner = e, e, e
+	e.analyzer.ExecBuilder.PriorityBuilder = overrider{e}
+	e.analyzer.Catalog.StatsProvider = noStatistics{}
+	if err := e.destroyTemporaryTables(); err != nil {
+		return nil, err
+	}
+	e.events = startScheduler(e)
+	return e, nil
+}
+
+// destroyTemporaryTables removes what a crash left: the stored tables that the catalog lacks.
+func (e *Engine) destroyTemporaryTables() error {
+	present := e.catalog.Present()
+	for _, stored := range e.store.Tables() {
+		if present.TableByID(catalog.ID(stored.ID())) == nil {
+			if err := e.store.Destroy(stored); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Close stops the event scheduler. Close the sessions first, and the store afterwards.
+func (e *Engine) Close() error {
+	e.events.stop()
+	return nil
+}
+
+// Store returns the store that the engine was opened on.
+func (e *Engine) Store() *storage.Store { return e.store }
+
+// Catalog returns the definitions.
+func (e *Engine) Catalog() *catalog.Catalog { return e.catalog }
+
+// Analyzer returns go-mysql-server's analyzer, whose Catalog holds the accounts.
+func (e *Engine) Analyzer() *analyzer.Analyzer { return e.analyzer }

@@ -1,0 +1,89 @@
+package planner
+
+import (
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+	"github.com/dolthub/go-mysql-server/sql/types"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/ebbdb/ebb/parser"
+)
+
+var _ sql.StatementRunner = (*Engine)(nil)
+
+// QueryWithBindings runs a statement to its end and returns its rows; stored programs run theirs
+// this way. It parses text only if parsed is nil. Its errors have not been through MySQLError.
+func (e *Engine) QueryWithBindings(caller *sql.Context, text string, parsed ast.Statement, bindings map[string]ast.Expr, _ *sql.QueryFlags) (sql.Schema, sql.RowIter, *sql.QueryFlags, error) {
+	s := SessionOf(caller)
+	ctx := s.Context(caller.Context)
+	if s.statement != nil && s.statement.kind != calls {
+		ctx.SetQueryTime(s.statement.started)
+	}
+	r := request{text: text, ast: parsed}
+	var err error
+	if parsed == nil {
+		var first parser.Parsed
+		first, err = s.parse(ctx, text, false)
+		r.ast, r.text = first.Statement, first.Text
+	}
+	if err == nil {
+		r.bindings, err = s.bindValues(ctx, bindings)
+	}
+	if err == nil {
+		err = ctx.Err()
+	}
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	var all collector
+	result, err := s.run(ctx, r, &all)
+	switch {
+	case err != nil:
+		return nil, nil, nil, err
+	case result.ok != nil:
+		return types.OkResultSchema, sql.RowsToRowIter(sql.Row{*result.ok}), nil, nil
+	}
+	return all.schema, sql.RowsToRowIter(all.rows...), nil, nil
+}
+
+func (s *Session) bindValues(ctx *sql.Context, values map[string]ast.Expr) (bindings map[string]sql.Expression, err error) {
+	if len(values) == 0 {
+		return nil, nil
+	}
+	binder := s.engine.binder(ctx)
+	err = catchBindError(func() { binder.SetBindings(values) })
+	if err != nil {
+		return nil, err
+	}
+	return binder.BindCtx().Bindings, nil
+}
+
+type collector struct {
+	schema sql.Schema
+	rows   []sql.Row
+}
+
+func (c *collector) Columns(_ *sql.Context, schema sql.Schema) error {
+	c.schema = schema
+	return nil
+}
+
+func (c *collector) Row(_ *sql.Context, row sql.Row) error {
+	c.rows = append(c.rows, row.Copy())
+	return nil
+}
+
+// overrider executes the nodes that go-mysql-server would get wrong wherever they stand in a plan.
+type overrider struct{ engine *Engine }
+
+func (o overrider) Build(ctx *sql.Context, node sql.Node, row sql.Row) (sql.RowIter, error) {
+	call, ok := node.(*plan.Call)
+	if !ok || call.Procedure.ExternalProc != nil {
+		return nil, nil
+	}
+	// A procedure runs in its own database.
+	s := SessionOf(ctx)
+	defer s.SetCurrentDatabase(s.BaseSession.GetCurrentDatabase())
+	s.SetCurrentDatabase(call.Database().Name())
+	return o.engine.stock.Build(ctx, call, row)
+}

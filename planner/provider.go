@@ -1,0 +1,107 @@
+package planner
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dolthub/go-mysql-server/sql"
+
+	"github.com/ebbdb/ebb/catalog"
+)
+
+// maxName is MySQL's limit on the characters in a name.
+const maxName = 64
+
+// provider gives go-mysql-server Ebb's databases, functions and built-in procedures.
+type provider struct{ engine *Engine }
+
+var (
+	_ sql.CollatedDatabaseProvider        = provider{}
+	_ sql.FunctionProvider                = provider{}
+	_ sql.ExternalStoredProcedureProvider = provider{}
+)
+
+func (p provider) Database(ctx *sql.Context, name string) (sql.Database, error) {
+	st := statementOf(ctx)
+	if db := st.catalog.Database(name); db != nil {
+		return database{db.Name}, nil
+	}
+	dropped := slices.ContainsFunc(st.catalog.DroppedDatabases(), func(db *catalog.Database) bool { return strings.EqualFold(db.Name, name) })
+	if dropped && st.readsPast() {
+		return database{name}, nil
+	}
+	return nil, sql.ErrDatabaseNotFound.New(name)
+}
+
+func (p provider) HasDatabase(ctx *sql.Context, name string) bool {
+	return statementOf(ctx).catalog.Database(name) != nil
+}
+
+func (p provider) AllDatabases(ctx *sql.Context) (all []sql.Database) {
+	for _, db := range statementOf(ctx).listing().Databases() {
+		all = append(all, database{db.Name})
+	}
+	return all
+}
+
+func (p provider) CreateDatabase(ctx *sql.Context, name string) error {
+	return p.CreateCollatedDatabase(ctx, name, defaultCollation)
+}
+
+func (p provider) CreateCollatedDatabase(ctx *sql.Context, name string, collation sql.CollationID) error {
+	if err := checkName(name); err != nil {
+		return sql.ErrWrongDBName.New(name)
+	}
+	st := statementOf(ctx)
+	if err := st.lock(ctx, name); err != nil {
+		return err
+	}
+	return st.edit.Put(&catalog.Database{Header: catalog.Header{Name: name}, Collation: collation.Name()})
+}
+
+// DropDatabase leaves the contents as they are, for AS OF and UNDROP.
+func (p provider) DropDatabase(ctx *sql.Context, name string) error {
+	st := statementOf(ctx)
+	db, err := st.lockDatabase(ctx, name)
+	if err != nil {
+		return err
+	}
+	dropped := *db
+	dropped.Dropped = true
+	return st.edit.Put(&dropped)
+}
+
+func (p provider) Function(_ *sql.Context, _, name string) (sql.Function, bool) {
+	f, ok := functions[strings.ToLower(name)]
+	return f, ok
+}
+
+func (p provider) ExternalStoredProcedure(_ *sql.Context, name string, parameters int) (*sql.ExternalStoredProcedureDetails, error) {
+	overloads := sql.NewExternalStoredProcedureRegistry()
+	for _, overload := range procedures[strings.ToLower(name)] {
+		overloads.Register(overload)
+	}
+	return overloads.LookupByNameAndParamCount(name, parameters)
+}
+
+func (p provider) ExternalStoredProcedures(_ *sql.Context, name string) ([]sql.ExternalStoredProcedureDetails, error) {
+	return procedures[strings.ToLower(name)], nil
+}
+
+func checkName(name string) error {
+	switch {
+	case len([]rune(name)) > maxName:
+		return sql.ErrIdentifierIsTooLong.New(name)
+	case name == "", strings.HasSuffix(name, " "):
+		return sql.ErrInvalidIdentifier.New(name)
+	}
+	return nil
+}
+
+// listing returns the catalog whose names SHOW and information_schema list.
+func (st *statement) listing() catalog.Snapshot {
+	if s := st.session; s.asOf != 0 {
+		return s.engine.catalog.At(s.asOf)
+	}
+	return st.catalog
+}

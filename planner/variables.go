@@ -1,0 +1,74 @@
+package planner
+
+import (
+	"strings"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/types"
+	_ "github.com/dolthub/go-mysql-server/sql/variables" // Defines MySQL's own.
+
+	"github.com/ebbdb/ebb/catalog"
+	"github.com/ebbdb/ebb/storage"
+)
+
+const (
+	systemTimeAsOf = "system_time_as_of"
+	commitMessage  = "commit_message"
+
+	defaultCollation = sql.Collation_utf8mb4_0900_ai_ci
+)
+
+// defineVariables adds Ebb's system variables, and mends the defaults that differ from MySQL's.
+// go-mysql-server keeps them for the whole process.
+func defineVariables() {
+	if _, _, defined := sql.SystemVariables.GetGlobal(systemTimeAsOf); defined {
+		return
+	}
+	session, both := sql.GetMysqlScope(sql.SystemVariableScope_Session), sql.GetMysqlScope(sql.SystemVariableScope_Both)
+	variables := []sql.SystemVariable{
+		&sql.MysqlSystemVariable{Name: systemTimeAsOf, Scope: session, Dynamic: true, Type: types.LongText},
+		&sql.MysqlSystemVariable{Name: commitMessage, Scope: session, Dynamic: true, Type: types.Text},
+		&sql.MysqlSystemVariable{
+			Name: "innodb_lock_wait_timeout", Scope: both, Dynamic: true, Default: int64(50),
+			Type: types.NewSystemIntType("innodb_lock_wait_timeout", 1, 1<<30, false),
+		},
+	}
+	for name, value := range map[string]any{
+		"collation_server":     defaultCollation.Name(),
+		"collation_database":   defaultCollation.Name(),
+		"collation_connection": defaultCollation.Name(),
+		// Names keep their case, and are compared without it.
+		"lower_case_table_names": int64(2),
+	} {
+		known, _, _ := sql.SystemVariables.GetGlobal(name)
+		mended := *known.(*sql.MysqlSystemVariable)
+		mended.Default = value
+		variables = append(variables, &mended)
+	}
+	sql.SystemVariables.AddSystemVariables(variables)
+}
+
+// variable returns a session variable, or the zero value if it is NULL.
+func variable[T any](ctx *sql.Context, name string) T {
+	value, _ := ctx.GetSessionVariable(ctx, name)
+	typed, _ := value.(T)
+	return typed
+}
+
+// SetSessionVariable implements sql.Session. It fixes system_time_as_of as an instant, so that a
+// later change of time zone does not move it.
+func (s *Session) SetSessionVariable(ctx *sql.Context, name string, value any) error {
+	if strings.EqualFold(name, systemTimeAsOf) {
+		var at storage.Time
+		if value != nil {
+			st := statementOf(ctx)
+			var err error
+			if at, err = st.pastTime(ctx, value); err != nil {
+				return err
+			}
+			value = catalog.FormatTime(at, st.timeZone(ctx))
+		}
+		s.asOf = at
+	}
+	return s.BaseSession.SetSessionVariable(ctx, name, value)
+}

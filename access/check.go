@@ -42,7 +42,7 @@ func (l *Login) Check(ctx context.Context, scope Scope, statement ast.Statement)
 // checker walks one statement, or one stored definition, as one account.
 type checker struct {
 	Scope
-	ctx   context.Context //nolint:containedctx // A checker lasts for one call.
+	ctx   context.Context
 	login *Login
 	// stored is set inside a view or a trigger. Those run within the caller's statement, so nothing checks them later.
 	stored bool

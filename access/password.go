@@ -2,7 +2,7 @@ package access
 
 import (
 	"crypto/rand"
-	"crypto/sha1" //nolint:gosec // mysql_native_password is defined with it.
+	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/hex"
@@ -66,8 +66,8 @@ func setHash(account *Account, written string) (err error) {
 }
 
 func nativeHash(password string) []byte {
-	first := sha1.Sum([]byte(password))                //nolint:gosec // See the import.
-	return fmt.Appendf(nil, "*%X", sha1.Sum(first[:])) //nolint:gosec // See the import.
+	first := sha1.Sum([]byte(password))
+	return fmt.Appendf(nil, "*%X", sha1.Sum(first[:]))
 }
 
 func (a *Accounts) remember(hash []byte, password string) {

@@ -105,7 +105,7 @@ func (e editor) checkNewName(operation string, name Name) error {
 func (e editor) add(operation string, name Name, ifNotExists bool) (*Account, error) {
 	name = e.by.resolve(name)
 	if ifNotExists && e.find(name) != nil {
-		return nil, nil //nolint:nilnil // See above.
+		return nil, nil
 	}
 	if err := e.checkNewName(operation, name); err != nil {
 		return nil, err

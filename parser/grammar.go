@@ -103,7 +103,7 @@ func lookahead(tokens *lexer.PeekingLexer) (l tokenList, places []int) {
 		if t.EOF() {
 			return l, places
 		}
-		l = append(l, token{kind: tokenKind(t.Type), text: t.Value}) //nolint:gosec // feed made the type from a kind.
+		l = append(l, token{kind: tokenKind(t.Type), text: t.Value})
 	}
 }
 

@@ -26,7 +26,7 @@ type edit struct {
 // and the text holds a hidden name that leads restore.go to the note.
 type rewriter struct {
 	parser  *Parser
-	ctx     context.Context //nolint:containedctx // A rewriter lasts for one call.
+	ctx     context.Context
 	options sqlparser.ParserOptions
 	src     string
 	tokens  tokenList

@@ -20,7 +20,7 @@ func walkValue(v reflect.Value, visit func(any) bool) {
 }
 
 func walkInside(v reflect.Value, visit func(any) bool) {
-	switch v.Kind() { //nolint:exhaustive // The other kinds hold no nodes.
+	switch v.Kind() {
 	case reflect.Pointer:
 		walkValue(v.Elem(), visit)
 	case reflect.Interface:

@@ -6,7 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/rsa"
-	"crypto/sha1" //nolint:gosec // The protocol pads with it.
+	"crypto/sha1"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/binary"
@@ -194,7 +194,7 @@ func (c *Conn) readPassword() ([]byte, error) {
 		}
 	}
 	// What does not decrypt counts as a wrong password.
-	password, _ := rsa.DecryptOAEP(sha1.New(), nil, key, packet, nil) //nolint:gosec // See the import.
+	password, _ := rsa.DecryptOAEP(sha1.New(), nil, key, packet, nil)
 	for i := range password {
 		password[i] ^= c.salt[i%saltLength]
 	}

@@ -35,6 +35,8 @@ type Codec struct {
 	SQL    sql.Type
 	Stored storage.Type
 	base   query.Type
+	// length is the most characters that text surely fits in, or a time's decimals.
+	length int64
 }
 
 // For returns the codec of a column type.
@@ -70,6 +72,12 @@ func For(t sql.Type) (Codec, error) {
 		c.Stored.Kind = storage.Bytes
 	default:
 		return Codec{}, fmt.Errorf("a column cannot have the type %s", t)
+	}
+	switch t := t.(type) {
+	case sql.StringType:
+		c.length = t.MaxCharacterLength()
+	case sql.DatetimeType:
+		c.length = int64(t.Precision())
 	}
 	return c, nil
 }

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/ebbdb/ebb/server"
+)
+
+// The self-signed certificate, and the certificate in use, which sqlserver sql recognises the server by.
+const (
+	certificateName = "server-cert.pem"
+	keyName         = "server-key.pem"
+	inUseName       = "in-use-cert.der"
+)
+
+type serveCommand struct {
+	Listen  string `default:"127.0.0.1:3306" help:"The address for MySQL's protocol."`
+	HTTP    string `default:"off" enum:"off" help:"Ebb has no HTTP service yet, so this can only be off." name:"http"`
+	TLSCert string `and:"tls" help:"A PEM certificate; self-signed if absent." name:"tls-cert" placeholder:"FILE"`
+	TLSKey  string `and:"tls" help:"The certificate's PEM key." name:"tls-key" placeholder:"FILE"`
+}
+
+// Run serves until SIGTERM or an interrupt. A second signal ends the process at once, which loses no commit either.
+func (c *serveCommand) Run(folder *folderFlags) (err error) {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+
+	s, err := folder.open(slog.LevelInfo)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+	certificate, err := c.certificate(folder)
+	if err != nil {
+		return fmt.Errorf("load the TLS certificate: %w", err)
+	}
+	if err := writeSecret(folder.path(inUseName), certificate.Certificate[0]); err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	hint, err := recordAddress(folder.path(clientFileName), listener.Addr())
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	s.Listen(listener, certificate)
+	fmt.Printf("Ebb is serving %s on %s. Connect with:\n  mysql %s\n", folder.DataDir, listener.Addr(), hint)
+	<-ctx.Done()
+	return nil
+}
+
+func (c *serveCommand) certificate(folder *folderFlags) (tls.Certificate, error) {
+	if c.TLSCert != "" {
+		return tls.LoadX509KeyPair(c.TLSCert, c.TLSKey)
+	}
+	certificatePath, keyPath := folder.path(certificateName), folder.path(keyName)
+	if _, err := os.Stat(certificatePath); errors.Is(err, fs.ErrNotExist) {
+		certificate, key, err := server.SelfSigned()
+		if err == nil {
+			err = writeSecret(keyPath, key)
+		}
+		if err == nil {
+			err = writeSecret(certificatePath, certificate)
+		}
+		if err != nil {
+			return tls.Certificate{}, err
+		}
+	}
+	return tls.LoadX509KeyPair(certificatePath, keyPath)
+}
+
+// recordAddress keeps client.cnf pointing at the server, unless its owner removed it, and returns mysql's arguments.
+func recordAddress(path string, address net.Addr) (string, error) {
+	host, port, err := net.SplitHostPort(address.String())
+	if err != nil {
+		return "", err
+	}
+	if net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	client, err := readClientFile(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Sprintf("--host=%s --port=%s --user=root --password", host, port), nil
+	case err == nil && (client.host != host || client.port != port):
+		client.host, client.port = host, port
+		err = client.write(path)
+	}
+	return "--defaults-file=" + path, err
+}

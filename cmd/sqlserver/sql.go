@@ -1,0 +1,148 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/tls"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"strings"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/peterh/liner"
+
+	"github.com/ebbdb/ebb/parser"
+	"github.com/ebbdb/ebb/storage"
+)
+
+type sqlCommand struct {
+	Script   *os.File `arg:"" help:"A script to run; without it or -e, standard input or a prompt." optional:""`
+	Execute  string   `env:"-" help:"Statements to run." placeholder:"SQL" short:"e"`
+	Database string   `help:"The database to start in." short:"D"`
+}
+
+func (c *sqlCommand) Run(folder *folderFlags) (err error) {
+	if c.Script != nil && c.Execute != "" {
+		return errors.New("give a script or -e, not both")
+	}
+	config := mysql.NewConfig()
+	config.DBName, config.Logger, config.MaxAllowedPacket = c.Database, &mysql.NopLogger{}, 1<<30
+	embedded, err := folder.open(slog.LevelWarn)
+	switch {
+	case err == nil:
+		defer func() { err = errors.Join(err, embedded.Close()) }()
+		config.DialFunc = func(context.Context, string, string) (net.Conn, error) { return embedded.Pipe(), nil }
+	case errors.Is(err, storage.ErrInUse):
+		err = aimAtRunningServer(folder, config)
+	}
+	if err != nil {
+		return err
+	}
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return err
+	}
+	db := sql.OpenDB(connector)
+	defer db.Close()
+	conn, err := db.Conn(context.Background())
+	if err != nil {
+		return fmt.Errorf("connect to the server of %s: %w", folder.DataDir, err)
+	}
+	defer conn.Close()
+
+	switch input, _ := os.Stdin.Stat(); {
+	case c.Execute != "":
+		return runScript(conn, strings.NewReader(c.Execute))
+	case c.Script != nil:
+		return runScript(conn, c.Script)
+	case input != nil && input.Mode()&os.ModeCharDevice != 0:
+		return prompt(conn)
+	}
+	return runScript(conn, os.Stdin)
+}
+
+// aimAtRunningServer sends root's password only to the holder of the certificate that the folder names.
+func aimAtRunningServer(folder *folderFlags, config *mysql.Config) error {
+	client, err := readClientFile(folder.path(clientFileName))
+	if err != nil {
+		return err
+	}
+	certificate, err := os.ReadFile(folder.path(inUseName))
+	if err != nil || client.port == "" {
+		return fmt.Errorf("%s is open in a process that does not serve it, such as another sqlserver sql", folder.DataDir)
+	}
+	config.Net, config.Addr, config.User, config.Passwd = "tcp", net.JoinHostPort(client.host, client.port), client.user, client.password
+	config.TLS = &tls.Config{
+		InsecureSkipVerify: true, // VerifyConnection is stricter.
+		VerifyConnection: func(state tls.ConnectionState) error {
+			if !bytes.Equal(state.PeerCertificates[0].Raw, certificate) {
+				return fmt.Errorf("another server answers at %s", config.Addr)
+			}
+			return nil
+		},
+	}
+	return nil
+}
+
+// runScript stops at the first statement that fails.
+func runScript(conn *sql.Conn, script io.Reader) error {
+	var splitter parser.Splitter
+	lines := bufio.NewReader(script)
+	for number := 1; ; number++ {
+		line, readErr := lines.ReadString('\n')
+		last := errors.Is(readErr, io.EOF)
+		if readErr != nil && !last {
+			return readErr
+		}
+		statements := splitter.Line(line)
+		if last && splitter.Pending() != "" {
+			statements = append(statements, splitter.Pending())
+		}
+		for _, statement := range statements {
+			if err := run(conn, statement); err != nil {
+				return fmt.Errorf("line %d: %w", number, err)
+			}
+		}
+		if last {
+			return nil
+		}
+	}
+}
+
+// prompt keeps its history in memory only, as statements hold data that may have to be erased.
+func prompt(conn *sql.Conn) error {
+	terminal := liner.NewLiner()
+	defer terminal.Close()
+	terminal.SetCtrlCAborts(true)
+	var splitter parser.Splitter
+	for {
+		fresh, label := splitter.Pending() == "", "ebb> "
+		if !fresh {
+			label = "  -> "
+		}
+		line, err := terminal.Prompt(label)
+		switch word := strings.ToLower(strings.Trim(line, " ;")); {
+		case errors.Is(err, liner.ErrPromptAborted):
+			splitter.Reset()
+		case errors.Is(err, io.EOF), fresh && (word == "exit" || word == "quit" || word == `\q`):
+			return nil
+		case err != nil:
+			return err
+		}
+		for _, statement := range splitter.Line(line + "\n") {
+			terminal.AppendHistory(strings.ReplaceAll(statement, "\n", " ") + ";")
+			err := run(conn, statement)
+			if _, refused := errors.AsType[*mysql.MySQLError](err); refused {
+				fmt.Fprintln(os.Stderr, err)
+			} else if err != nil {
+				return err
+			}
+		}
+	}
+}

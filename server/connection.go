@@ -1,0 +1,171 @@
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"net"
+	"net/netip"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/vitess/go/mysql"
+
+	"github.com/ebbdb/ebb/access"
+	"github.com/ebbdb/ebb/planner"
+	"github.com/ebbdb/ebb/server/wire"
+)
+
+// What a client may cost before it has logged in.
+const (
+	loginTimeout   = 10 * time.Second
+	maxLoginPacket = 128 << 10
+)
+
+// connection is one client.
+type connection struct {
+	server  *Server
+	id      uint32
+	socket  net.Conn
+	wire    *wire.Conn
+	trusted bool // see Server.Pipe
+	session *planner.Session
+	result  resultWriter
+	// idleUntil is the socket's read deadline.
+	idleUntil time.Time
+
+	statements    map[uint32]*statement
+	lastStatement uint32
+}
+
+// serve follows a client to its end. Only Server.Pipe has no TLS to offer.
+func (s *Server) serve(socket net.Conn, secure *tls.Config) {
+	c := &connection{server: s, id: s.lastID.Add(1), socket: socket, wire: wire.NewConn(socket, maxLoginPacket), trusted: secure == nil}
+	c.result.wire, c.result.scratch = c.wire, make([]byte, 0, scratchSize)
+	ctx, hangUp := context.WithCancel(s.closing)
+	defer hangUp()
+	context.AfterFunc(ctx, func() { _ = socket.Close() })
+	defer c.survivePanic()
+	defer c.endSession()
+
+	err := socket.SetDeadline(time.Now().Add(loginTimeout))
+	var hello *wire.Hello
+	if err == nil {
+		hello, err = c.wire.Greet(ctx, c.id, Version, secure)
+	}
+	if err == nil {
+		err = c.login(ctx, hello, hangUp)
+	}
+	for err == nil {
+		err = c.nextCommand(ctx, hangUp)
+	}
+	c.wire.Abort(err)
+}
+
+// survivePanic ends only this connection. The panic's value may hold a user's data, so the log gets its type.
+func (c *connection) survivePanic() {
+	if r := recover(); r != nil {
+		c.server.log.Error("a connection failed", "connection", c.id, "panic", fmt.Sprintf("%T", r), "stack", string(debug.Stack()))
+		c.wire.Abort(mysql.NewSQLError(mysql.ERUnknownError, "", "internal error; the server's log has the details"))
+	}
+}
+
+func (c *connection) endSession() {
+	if c.session != nil {
+		session := c.session
+		c.session, c.statements = nil, nil
+		c.server.loggedIn.Add(-1)
+		session.Close()
+	}
+}
+
+func (c *connection) authenticate(hello *wire.Hello) (*access.Login, error) {
+	if c.trusted {
+		return c.server.accounts.Login(access.Root, "localhost"), nil
+	}
+	address, err := netip.ParseAddrPort(c.socket.RemoteAddr().String())
+	if err != nil {
+		return nil, err
+	}
+	attempt := c.server.accounts.Attempt(hello.User, address.Addr())
+	if err := c.wire.Prove(hello, attempt); err != nil {
+		return nil, err
+	}
+	return attempt.Finish(hello.UsedPassword(), c.wire.Secure())
+}
+
+// login starts a new session for whoever the client proves to be.
+func (c *connection) login(ctx context.Context, hello *wire.Hello, hangUp func()) error {
+	login, err := c.authenticate(hello)
+	if err != nil {
+		return err
+	}
+	c.endSession()
+	client := sql.Client{User: login.Account.User, Address: login.Host, Capabilities: c.wire.Capabilities}
+	c.session = c.server.engine.NewSession(c.id, client, hangUp)
+	c.session.LoadInfile = c.wire.RequestFile
+	// As in MySQL, one more place is kept for an administrator.
+	extra := c.server.loggedIn.Add(1) - globalNumber("max_connections")
+	if extra > 1 || extra == 1 && login.On(access.Object{})&access.Super == 0 {
+		return mysql.NewSQLError(mysql.ERConCount, "08004", "Too many connections")
+	}
+	if secure := globalNumber("require_secure_transport") != 0; secure && !c.wire.Secure() && !c.trusted {
+		return mysql.NewSQLError(3159, "", "Connections using insecure transport are prohibited while --require_secure_transport=ON.")
+	}
+	if err := c.useCharacterSet(ctx, sql.CollationID(hello.Collation)); err != nil {
+		return err
+	}
+	if hello.Database != "" {
+		if err := c.session.SelectDatabase(ctx, hello.Database); err != nil {
+			return err
+		}
+	}
+	c.wire.MaxPacket, c.idleUntil = int(globalNumber("max_allowed_packet")), time.Time{}
+	c.answer(nil)
+	return c.socket.SetDeadline(time.Time{})
+}
+
+// useCharacterSet follows a client that does not speak UTF-8.
+func (c *connection) useCharacterSet(ctx context.Context, collation sql.CollationID) error {
+	for known, more := sql.NewCollationsIterator(), true; more; {
+		var candidate sql.Collation
+		if candidate, more = known.Next(); more && candidate.ID == collation && !isUTF8(candidate.CharacterSet.Name()) &&
+			candidate.CharacterSet.Encoder() != nil {
+			_, err := c.session.Execute(ctx, "SET NAMES '"+candidate.CharacterSet.Name()+"'", false, &c.result)
+			return err
+		}
+	}
+	return nil
+}
+
+func isUTF8(characterSet string) bool { return strings.HasPrefix(characterSet, "utf8") }
+
+func globalNumber(name string) int64 {
+	_, value, _ := sql.SystemVariables.GetGlobal(name)
+	return asNumber(value)
+}
+
+func asNumber(value any) int64 {
+	if n, ok := value.(int64); ok {
+		return n
+	}
+	n, _ := strconv.ParseInt(fmt.Sprint(value), 10, 64)
+	return n
+}
+
+// limitIdleTime applies wait_timeout. It moves the deadline at most once a second, as that costs more than a look at the clock.
+func (c *connection) limitIdleTime() error {
+	value, err := c.session.GetSessionVariable(nil, "wait_timeout")
+	if err != nil {
+		return err
+	}
+	until := time.Now().Add(time.Duration(asNumber(value)) * time.Second)
+	if ahead := c.idleUntil.Sub(until); ahead >= 0 && ahead <= time.Second {
+		return nil
+	}
+	c.idleUntil = until.Add(time.Second)
+	return c.socket.SetReadDeadline(c.idleUntil)
+}

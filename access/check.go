@@ -195,10 +195,22 @@ func markerWords(t *ast.AliasedTableExpr) (words []string) {
 }
 
 func (c *checker) followView(o Object) {
-	view, ok := c.relation(o).(*catalog.View)
-	if !ok || c.err != nil {
-		return
+	if view, ok := c.relation(o).(*catalog.View); ok && c.err == nil {
+		c.view(o, view)
 	}
+}
+
+// CheckView is Check for what lies under a view's earlier definition.
+func (l *Login) CheckView(ctx context.Context, scope Scope, database string, view *catalog.View) error {
+	if l == nil {
+		return nil
+	}
+	c := &checker{Scope: scope, ctx: ctx, login: l}
+	c.view(Object{Database: database, Name: view.Name}, view)
+	return c.err
+}
+
+func (c *checker) view(o Object, view *catalog.View) {
 	ddl, ok := c.parse(view.Create, view.SQLMode).(*ast.DDL)
 	if !ok || ddl.ViewSpec == nil {
 		c.fail(failure(errInvalidView, "View '%s.%s' has a definition that cannot be read", o.Database, o.Name))

@@ -19,8 +19,9 @@ type Login struct {
 	accounts *Accounts
 	roles    []Name
 	// rights were worked out from that directory.
-	from   *directory
-	rights rights
+	from       *directory
+	rights     rights
+	generation uint64
 }
 
 // Login returns an account's login, with its default roles, and asks for no proof.
@@ -52,8 +53,18 @@ func Require(ctx *sql.Context, database, table string, needed Privilege) error {
 func (l *Login) current() rights {
 	if d := l.accounts.current.Load(); d != l.from {
 		l.from, l.rights = d, d.rights(l.Account, l.roles)
+		l.generation++
 	}
 	return l.rights
+}
+
+// Generation changes whenever the login's privileges, or a definer's, may have. A verdict of Check holds until then.
+func (l *Login) Generation() uint64 {
+	if l == nil {
+		return 0
+	}
+	l.current()
+	return l.generation
 }
 
 // On returns the privileges held on an object, from every level.

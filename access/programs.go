@@ -63,23 +63,32 @@ func (c *checker) routineNamed(kind Kind, database, name string) Object {
 	return o
 }
 
-// Defined reports whether the login is a stored definition's definer.
-func (l *Login) Defined(definer string) bool {
+// defined reports whether the login is a stored definition's definer.
+func (l *Login) defined(definer string) bool {
 	return l == nil || parser.ParseAccount(definer) == l.Account
 }
 
 // needOnRoutine lets a routine's definer use and drop it, as MySQL's automatic grants do.
 func (c *checker) needOnRoutine(o Object, needed Privilege) {
-	if routine := c.routine(o); routine == nil || !c.login.Defined(routine.Definer) || !c.login.Sees(Object{Database: o.Database}) {
+	if routine := c.routine(o); routine == nil || !c.login.defined(routine.Definer) || !c.login.Sees(Object{Database: o.Database}) {
 		c.need(o, needed)
 	}
 }
 
 // showRoutine guards a routine's text.
 func (c *checker) showRoutine(o Object) {
-	if routine := c.routine(o); (routine == nil || !c.login.Defined(routine.Definer)) && c.login.On(Object{})&Select == 0 {
+	if routine := c.routine(o); routine == nil || !c.login.MayReadRoutine(o.Database, routine) {
 		c.need(o, AlterRoutine)
 	}
+}
+
+// MayReadRoutine reports whether the login may see a routine's text.
+func (l *Login) MayReadRoutine(database string, routine *catalog.Routine) bool {
+	o := Object{database, routine.Name, Procedure}
+	if routine.Function {
+		o.Kind = Function
+	}
+	return l.defined(routine.Definer) || l.On(Object{})&Select != 0 || l.On(o)&AlterRoutine != 0
 }
 
 func (c *checker) call(s *ast.Call) {

@@ -81,10 +81,23 @@ func (c *checker) insert(s *ast.Insert) {
 
 func (c *checker) update(s *ast.Update) {
 	c.declare(s.With)
+	// A column without a qualifier belongs to a derived table if no real one has it.
+	inRealTable := func(column string) bool {
+		return slices.ContainsFunc(parser.TablesOf(s.TableExprs), func(t *ast.AliasedTableExpr) bool {
+			name, ok := t.Expr.(ast.TableName)
+			return ok && !slices.Contains(c.ctes, strings.ToLower(name.Name.String())) && c.hasColumn(c.table(name), column)
+		})
+	}
 	c.change(s.TableExprs, Update|returning(s.Returning), func(o Object, alias string) bool {
 		return slices.ContainsFunc(s.Exprs, func(e *ast.AssignmentExpr) bool {
-			qualifier := e.Name.Qualifier.Name.String()
-			return strings.EqualFold(qualifier, alias) || strings.EqualFold(qualifier, o.Name) || qualifier == "" && c.hasColumn(o, e.Name.Name.String())
+			switch qualifier, column := e.Name.Qualifier.Name.String(), e.Name.Name.String(); {
+			case qualifier != "":
+				return strings.EqualFold(qualifier, alias) || strings.EqualFold(qualifier, o.Name)
+			case o.Database == "":
+				return !inRealTable(column)
+			default:
+				return c.hasColumn(o, column)
+			}
 		})
 	}, &s.Exprs, &s.Where, &s.OrderBy)
 }
@@ -105,14 +118,17 @@ func (c *checker) delete(s *ast.Delete) {
 }
 
 // change checks the tables of UPDATE or DELETE. In a join all are read; a lone table only if the clauses name its columns.
+// isTarget gets an object without a database for a derived table.
 func (c *checker) change(from ast.TableExprs, needed Privilege, isTarget func(o Object, alias string) bool, clauses ...any) {
 	tables := parser.TablesOf(from)
 	for _, t := range tables {
 		name, ok := t.Expr.(ast.TableName)
 		switch {
-		case (!ok || c.isCTE(name)) && len(tables) == 1:
-			c.fail(failure(errNotUpdatable, "The target of the %s is not updatable", needed&^Select))
-		case !ok || c.isCTE(name):
+		case !ok || slices.Contains(c.ctes, strings.ToLower(name.Name.String())) && len(tables) > 1 || c.isCTE(name):
+			// go-mysql-server would write through it to the table inside.
+			if alias := cmp.Or(t.As.String(), name.Name.String()); len(tables) == 1 || isTarget(Object{Name: alias}, alias) {
+				c.fail(failure(errNotUpdatable, "The target table %s of the %s is not updatable", alias, needed&^Select))
+			}
 		case len(tables) == 1:
 			c.targets = append(c.targets, t)
 			c.write(c.table(name), needed|c.reading(c.table(name), clauses...))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dolthub/go-mysql-server/sql"
 
+	grants "github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/catalog"
 )
 
@@ -61,7 +62,7 @@ func (d database) table(ctx *sql.Context, name string, r reading) (sql.Table, bo
 }
 
 func (d database) GetTableNames(ctx *sql.Context) ([]string, error) {
-	return d.tableNames(statementOf(ctx).listing()), nil
+	return listedNames(ctx, d.name, d.tableNames(statementOf(ctx).listing())), nil
 }
 
 func (d database) GetTableNamesAsOf(ctx *sql.Context, clause any) ([]string, error) {
@@ -70,7 +71,7 @@ func (d database) GetTableNamesAsOf(ctx *sql.Context, clause any) ([]string, err
 	if err == nil && r.when != atTime {
 		err = fmt.Errorf("%w: a database has times but no versions", catalog.ErrNoSuchAge)
 	}
-	return d.tableNames(st.session.engine.catalog.At(r.to)), err
+	return listedNames(ctx, d.name, d.tableNames(st.session.engine.catalog.At(r.to))), err
 }
 
 func (d database) tableNames(cat catalog.Snapshot) []string {
@@ -153,9 +154,6 @@ func drop[T any, P interface {
 	return st.edit.Put(dropped)
 }
 
-// account names the session's user, who is the definer of an object that names none.
-func account(ctx *sql.Context) string { return ctx.Client().User + "@" + ctx.Client().Address }
-
 func (d database) CreateView(ctx *sql.Context, name, query, create string) error {
 	view := &catalog.View{Header: catalog.Header{Name: name}, Select: query, Create: create, SQLMode: sql.LoadSqlMode(ctx).String(), Definer: account(ctx)}
 	return d.put(ctx, view, sql.ErrExistingView.New(d.name, name))
@@ -191,6 +189,10 @@ func (d database) GetViewDefinition(ctx *sql.Context, name string) (sql.ViewDefi
 		return sql.ViewDefinition{}, false, nil
 	case r.when > atTime:
 		return sql.ViewDefinition{}, false, fmt.Errorf("%w: %s is a view, which has no versions of its own; read it AS OF a time", catalog.ErrNoSuchAge, name)
+	case view != st.catalog.View(d.idIn(st.catalog), name): // authorize saw only today's definition
+		if err := st.session.Acting().CheckView(ctx, st.scope(), d.name, view); err != nil {
+			return sql.ViewDefinition{}, false, err
+		}
 	}
 	return viewDefinition(view), true, nil
 }
@@ -202,7 +204,9 @@ func viewDefinition(view *catalog.View) sql.ViewDefinition {
 func (d database) AllViews(ctx *sql.Context) (views []sql.ViewDefinition, _ error) {
 	cat := statementOf(ctx).listing()
 	for _, view := range cat.Views(d.idIn(cat)) {
-		views = append(views, viewDefinition(view))
+		if listed(ctx, grants.Object{Database: d.name, Name: view.Name}) {
+			views = append(views, viewDefinition(view))
+		}
 	}
 	return views, nil
 }
@@ -218,7 +222,9 @@ func (d database) GetStoredProcedure(ctx *sql.Context, name string) (sql.StoredP
 func (d database) GetStoredProcedures(ctx *sql.Context) (all []sql.StoredProcedureDetails, _ error) {
 	cat := statementOf(ctx).catalog
 	for _, routine := range cat.Routines(d.idIn(cat), false) {
-		all = append(all, procedureDetails(routine))
+		if listedRoutine(ctx, d.name, routine) {
+			all = append(all, procedureDetails(routine))
+		}
 	}
 	return all, nil
 }

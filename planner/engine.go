@@ -17,9 +17,9 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/analyzer"
 	"github.com/dolthub/go-mysql-server/sql/rowexec"
-	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 	"github.com/maypok86/otter/v2"
 
+	grants "github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/catalog"
 	"github.com/ebbdb/ebb/storage"
 )
@@ -32,14 +32,10 @@ type Config struct {
 	// Project is the catalog's name, the first part of project.database.table.
 	Project string
 	Log     *slog.Logger
-	// Guard, if not nil, may refuse any statement.
-	Guard Guard
-}
-
-// Guard decides who may do what.
-type Guard interface {
-	// Check runs for every statement, after its names are bound and before anything else.
-	Check(ctx *sql.Context, stmt ast.Statement, bound sql.Node) error
+	// Accounts, if not nil, are those that sessions log in to and that definers name.
+	Accounts *grants.Accounts
+	// FileDir is the one folder that statements may use; empty for none.
+	FileDir string
 }
 
 // Engine serves sessions on one store. It is safe for concurrent use.

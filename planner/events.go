@@ -7,6 +7,7 @@ import (
 
 	"github.com/dolthub/go-mysql-server/sql"
 
+	grants "github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/catalog"
 )
 
@@ -31,6 +32,9 @@ func (d database) GetEvent(ctx *sql.Context, name string) (sql.EventDefinition, 
 }
 
 func (d database) GetEvents(ctx *sql.Context) (all []sql.EventDefinition, token any, _ error) {
+	if !listedWith(ctx, grants.Object{Database: d.name}, grants.Event) {
+		return nil, nil, nil
+	}
 	cat := statementOf(ctx).catalog
 	for _, event := range cat.Events(d.idIn(cat)) {
 		definition, _, err := d.GetEvent(ctx, event.Name)

@@ -85,5 +85,11 @@ func (o overrider) Build(ctx *sql.Context, node sql.Node, row sql.Row) (sql.RowI
 	s := SessionOf(ctx)
 	defer s.SetCurrentDatabase(s.BaseSession.GetCurrentDatabase())
 	s.SetCurrentDatabase(call.Database().Name())
-	return o.engine.stock.Build(ctx, call, row)
+	cat := statementOf(ctx).catalog
+	routine := cat.Routine(database{call.Database().Name()}.idIn(cat), call.Name, false)
+	body, err := s.runnerFor(ctx, routine)
+	if err != nil {
+		return nil, err
+	}
+	return o.engine.stock.Build(ctx, call.SetStatementRunner(ctx, body), row)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/types"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
+	grants "github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/catalog"
 	"github.com/ebbdb/ebb/parser"
 	"github.com/ebbdb/ebb/planner/codec"
@@ -203,10 +204,7 @@ func (st *statement) checkPresentName(ctx *sql.Context, now catalog.Snapshot, de
 	if nameOf(home, def.Name) == nameOf(database, name) {
 		return nil
 	}
-	handler := st.session.engine.analyzer.Catalog.AuthHandler
-	return handler.HandleAuth(ctx, handler.NewQueryState(ctx), ast.AuthInformation{
-		AuthType: ast.AuthType_SELECT, TargetType: ast.AuthTargetType_SingleTableIdentifier, TargetNames: []string{home, def.Name},
-	})
+	return grants.Require(ctx, home, def.Name, grants.Select)
 }
 
 // readsPast reports whether the statement may name what no longer exists.

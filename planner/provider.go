@@ -6,6 +6,7 @@ import (
 
 	"github.com/dolthub/go-mysql-server/sql"
 
+	grants "github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/catalog"
 )
 
@@ -39,7 +40,9 @@ func (p provider) HasDatabase(ctx *sql.Context, name string) bool {
 
 func (p provider) AllDatabases(ctx *sql.Context) (all []sql.Database) {
 	for _, db := range statementOf(ctx).listing().Databases() {
-		all = append(all, database{db.Name})
+		if listed(ctx, grants.Object{Database: db.Name}) {
+			all = append(all, database{db.Name})
+		}
 	}
 	return all
 }

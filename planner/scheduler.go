@@ -124,6 +124,9 @@ func (e *Engine) runEvent(parent context.Context, db database, definition sql.Ev
 	user, host, _ := strings.Cut(definition.Definer, "`@`")
 	s := e.newSession(0, sql.Client{User: strings.Trim(user, "`"), Address: strings.Trim(host, "`")})
 	defer s.Close()
+	if err := s.logInAsDefiner(definition.Definer); err != nil {
+		return err
+	}
 	s.SetCurrentDatabase(db.name)
 	_, err := s.command(parent, "", func(ctx *sql.Context) (Result, error) {
 		if err := s.SetSessionVariable(ctx, "sql_mode", definition.SqlMode); err != nil {

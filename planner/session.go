@@ -10,6 +10,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/vitess/go/mysql"
 
+	grants "github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/catalog"
 	"github.com/ebbdb/ebb/storage"
 )
@@ -20,7 +21,11 @@ type Session struct {
 	// LoadInfile fetches a file from the client for LOAD DATA LOCAL.
 	LoadInfile func(name string) (io.ReadCloser, error)
 
+	// Login is the connection's user. A session without one may do anything.
+	Login *grants.Login
+
 	engine     *Engine
+	definer    *grants.Login // of the routine that is running
 	disconnect func()
 	statement  *statement   // the innermost one that is running
 	tx         *transaction // nil until something needs one
@@ -65,7 +70,7 @@ func (s *Session) Context(ctx context.Context) *sql.Context {
 	c := sql.NewContext(ctx,
 		sql.WithSession(s),
 		sql.WithMemoryManager(s.engine.library.MemoryManager),
-		sql.WithProcessList(processList{engine: s.engine}),
+		sql.WithProcessList(processList{engine: s.engine, viewer: s}),
 		sql.WithServices(sql.Services{KillConnection: s.engine.disconnect, LoadInfile: s.LoadInfile}))
 	c.SetQueryTime(s.engine.store.Now().UTC().Local())
 	return c
@@ -153,6 +158,7 @@ func (s *Session) show(command sql.ProcessCommand, text string, kill context.Can
 type processList struct {
 	sql.EmptyProcessList
 	engine *Engine
+	viewer *Session
 }
 
 var _ sql.ProcessList = processList{}
@@ -166,7 +172,7 @@ func (l processList) Processes() []sql.Process {
 		processes = append(processes, s.process)
 		s.mu.Unlock()
 	}
-	return processes
+	return l.viewer.visibleProcesses(processes)
 }
 
 func (l processList) Kill(id uint32) {

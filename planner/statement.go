@@ -121,10 +121,13 @@ func (e *Engine) binder(ctx *sql.Context) *planbuilder.Builder {
 	return planbuilder.New(ctx, e.analyzer.Catalog, nil)
 }
 
-// bind resolves the statement's names and asks the guard.
+// bind checks privileges and resolves the statement's names.
 func (st *statement) bind(ctx *sql.Context) (node sql.Node, err error) {
 	e := st.session.engine
 	st.started = ctx.QueryTime()
+	if err := st.authorize(ctx); err != nil {
+		return nil, err
+	}
 	binder := e.binder(ctx)
 	if len(st.bindings) > 0 {
 		binder.SetBindingsWithExpr(st.bindings)
@@ -135,8 +138,8 @@ func (st *statement) bind(ctx *sql.Context) (node sql.Node, err error) {
 	}
 	node, st.flags, err = binder.BindOnly(st.ast, st.text, nil)
 	st.database = ""
-	if err == nil && e.config.Guard != nil {
-		err = e.config.Guard.Check(ctx, st.ast, node)
+	if kill, ok := node.(*plan.Kill); ok && err == nil {
+		err = st.authorizeKill(kill)
 	}
 	return node, err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
+	grants "github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/catalog"
 	"github.com/ebbdb/ebb/storage"
 )
@@ -32,6 +33,10 @@ func (d database) GetTriggers(ctx *sql.Context) (triggers []sql.TriggerDefinitio
 		st.database = d.name
 	}
 	for _, def := range tables {
+		firing := st.kind != describes && st.phase != running
+		if !firing && !listedWith(ctx, grants.Object{Database: d.name, Name: def.Name}, grants.Trigger) {
+			continue
+		}
 		for _, t := range def.Triggers {
 			triggers = append(triggers, sql.TriggerDefinition{Name: t.Name, CreateStatement: t.Create, CreatedAt: t.Created.UTC(), SqlMode: t.SQLMode})
 		}

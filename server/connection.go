@@ -106,7 +106,7 @@ func (c *connection) login(ctx context.Context, hello *wire.Hello, hangUp func()
 	c.endSession()
 	client := sql.Client{User: login.Account.User, Address: login.Host, Capabilities: c.wire.Capabilities}
 	c.session = c.server.engine.NewSession(c.id, client, hangUp)
-	c.session.LoadInfile = c.wire.RequestFile
+	c.session.Login, c.session.LoadInfile = login, c.wire.RequestFile
 	// As in MySQL, one more place is kept for an administrator.
 	extra := c.server.loggedIn.Add(1) - globalNumber("max_connections")
 	if extra > 1 || extra == 1 && login.On(access.Object{})&access.Super == 0 {

@@ -62,7 +62,7 @@ type Server struct {
 // setDefaults runs once, as go-mysql-server keeps global variables for the whole process.
 var setDefaults = sync.OnceValue(func() error {
 	return sql.SystemVariables.AssignValues(map[string]any{
-		"version": Version, "version_comment": "Ebb", "have_ssl": "YES", "local_infile": 1,
+		"version": Version, "version_comment": "Ebb", "local_infile": 1,
 		"max_allowed_packet": 64 << 20, "max_connections": 1000,
 	})
 })
@@ -79,7 +79,7 @@ func Open(config Config) (*Server, error) {
 	}
 	s := &Server{store: store, log: config.Log, started: time.Now()}
 	if s.accounts, err = openAccounts(store, config.RootPassword); err == nil {
-		s.engine, err = planner.Open(store, planner.Config{Project: config.Project, Log: config.Log})
+		s.engine, err = planner.Open(store, planner.Config{Project: config.Project, Log: config.Log, Accounts: s.accounts, FileDir: config.FileDir})
 	}
 	if err != nil {
 		return nil, errors.Join(err, store.Close())

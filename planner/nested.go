@@ -16,7 +16,9 @@ var _ sql.StatementRunner = (*Engine)(nil)
 func (e *Engine) QueryWithBindings(caller *sql.Context, text string, parsed ast.Statement, bindings map[string]ast.Expr, _ *sql.QueryFlags) (sql.Schema, sql.RowIter, *sql.QueryFlags, error) {
 	s := SessionOf(caller)
 	ctx := s.Context(caller.Context)
-	if s.statement != nil && s.statement.kind != calls {
+	if s.statement == nil {
+		ctx.SetQueryTime(caller.QueryTime())
+	} else if s.statement.kind != calls {
 		ctx.SetQueryTime(s.statement.started)
 	}
 	r := request{text: text, ast: parsed}

@@ -54,7 +54,7 @@ func (d database) table(ctx *sql.Context, name string, r reading) (sql.Table, bo
 	switch {
 	case t != nil:
 		return t, true, nil
-	case err == nil && st.phase <= optimizing:
+	case err == nil && st.phase <= optimizing && st.ast != nil:
 		// Told only "no", go-mysql-server would go through every name for one to suggest.
 		err = sql.ErrTableNotFound.New(name)
 	}

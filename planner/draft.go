@@ -153,8 +153,12 @@ func (st *statement) settleDrafts(ctx *sql.Context) error {
 
 // store gives a draft its stored schema, and the table that schema.
 func (st *statement) store(ctx *sql.Context, d *draft) (err error) {
+	slices.SortStableFunc(d.def.Indexes, func(a, b catalog.Index) int { return indexRank(a) - indexRank(b) })
 	if d.shape, err = newShape(d.def, d.database, false); err != nil {
 		return err
+	}
+	if i := d.shape.autoIncrement; i >= 0 && !slices.ContainsFunc(d.shape.indexes, func(x *index) bool { return x.columns[0] == i }) {
+		return sql.ErrWrongAutoKey.New()
 	}
 	// A definition that could not be read back would make the table unusable.
 	formulas, err := st.bindFormulas(ctx, d.shape)
@@ -189,6 +193,17 @@ func (st *statement) store(ctx *sql.Context, d *draft) (err error) {
 		return sql.ErrTableAlreadyExists.New(d.def.Name)
 	}
 	return err
+}
+
+// indexRank orders indexes as MySQL lists them.
+func indexRank(x catalog.Index) int {
+	switch {
+	case x.Unique:
+		return 0
+	case x.Kind == catalog.FullText:
+		return 2
+	}
+	return 1
 }
 
 // createTemporary makes the table in a transaction of its own, since the session's goes on.

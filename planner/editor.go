@@ -107,7 +107,7 @@ func (t *table) PeekNextAutoIncrementValue(*sql.Context) (uint64, error) {
 	if t.stored == nil || t.autoIncrement < 0 {
 		return 0, sql.ErrNoAutoIncrementCol
 	}
-	return t.stored.AutoIncrement(), nil
+	return min(t.stored.AutoIncrement(), largest(t.schema[t.autoIncrement].Type.Type())), nil
 }
 
 // GetNextAutoIncrementValue takes a value unless one is given. The counter passes a given value

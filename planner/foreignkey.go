@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/types"
 
 	"github.com/ebbdb/ebb/catalog"
 	"github.com/ebbdb/ebb/storage"
 )
 
-// maxCascade is InnoDB's limit on the depth of cascades.
+// maxCascade is InnoDB's limit on the tables in a chain of cascades, the first included.
 const maxCascade = 15
 
 // links are the foreign keys that a table's writes must respect.
@@ -79,8 +80,8 @@ func (w *rowWriter) newLink(key *catalog.ForeignKey, child, parent *catalog.Tabl
 		return l, nil
 	}
 	for i, column := range l.near {
-		a, b := w.codecs[column].Stored, l.other.codecs[l.far[i]].Stored
-		if a.Kind != b.Kind || a.Scale != b.Scale {
+		a, b := w.codecs[column], l.other.codecs[l.far[i]]
+		if a.Stored.Kind != b.Stored.Kind || a.Stored.Scale != b.Stored.Scale || types.IsTime(a.SQL) && !a.SQL.Equals(b.SQL) {
 			return l, nil // As in InnoDB, values that are stored differently never match.
 		}
 	}
@@ -172,9 +173,10 @@ func (w *rowWriter) followChildren(ctx *sql.Context, old, row storage.Row, depth
 		cursor := child.Locking(lock).Cursor(ctx, l.seek(key, nil))
 		for cursor.Next() {
 			switch {
-			case action.IsEquivalentToRestrict():
+			// InnoDB will not let an update come round to a table that it is updating.
+			case action.IsEquivalentToRestrict(), row != nil && child.updating > 0:
 				return sql.ErrForeignKeyParentViolation.New(l.key.Name, child.def.Name, w.def.Name, "["+w.describeKey(ctx, old, l.near, ",")+"]")
-			case depth >= maxCascade:
+			case depth+1 >= maxCascade:
 				return sql.ErrForeignKeyDepthLimit.New()
 			}
 			if err := unlessGone(child.cascade(ctx, l, action, slices.Clone(cursor.Row()), row, depth+1)); err != nil {

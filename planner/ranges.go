@@ -83,14 +83,14 @@ func (x *index) edgeOf(ctx *sql.Context, part int, cut sql.MySQLRangeCut, isLow 
 	case sql.AboveAll:
 		return edge{beyond: +1}, nil
 	case sql.AboveNull:
-		above = true
+		return edge{value: storage.Null, open: isLow}, nil
 	case sql.Above:
 		key, above = cut.Key, true
 	case sql.Below:
 		key = cut.Key
 	}
 	if key == nil {
-		return edge{value: storage.Null, open: isLow == above}, nil
+		return edge{beyond: +1}, nil // Nothing equals a join's NULL key.
 	}
 	value, fit, err := x.floor(ctx, part, key)
 	switch fit {

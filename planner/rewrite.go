@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -28,7 +29,27 @@ func (st *statement) rewrite(ctx *sql.Context, node sql.Node) (sql.Node, error) 
 		}
 	}
 	filterBeforeLocking(ctx, node)
+	if st.flags.JoinIsSet() || st.flags.SubqueryIsSet() {
+		eachNode(ctx, node, func(n sql.Node) { primeLookup(ctx, n) })
+	}
 	return node, nil
+}
+
+// primeLookup spends the first lookup of a join on <=>, for which go-mysql-server asks for every
+// row that is not NULL.
+func primeLookup(ctx *sql.Context, node sql.Node) {
+	access, ok := node.(*plan.IndexedTableAccess)
+	if !ok || !slices.Contains(access.NullMask(), true) {
+		return
+	}
+	width := 0
+	transform.InspectExpressions(ctx, access, func(_ *sql.Context, e sql.Expression) bool {
+		if field, ok := e.(*expression.GetField); ok {
+			width = max(width, field.Index()+1)
+		}
+		return true
+	})
+	_, _, _ = access.GetLookup(ctx, make(sql.Row, width)) // An error would come again with a real row.
 }
 
 // mend replaces an expression that go-mysql-server would evaluate wrongly.

@@ -154,9 +154,7 @@ func (t *table) Partitions(ctx *sql.Context) (sql.PartitionIter, error) {
 func (t *table) IndexedAccess(*sql.Context, sql.IndexLookup) sql.IndexedTable { return t }
 
 func (t *table) LookupPartitions(ctx *sql.Context, lookup sql.IndexLookup) (sql.PartitionIter, error) {
-	if lookup.IsEmptyRange {
-		return &partition{done: true}, nil
-	}
+	// IsEmptyRange is no guide: a join on <=> sets it for a NULL key.
 	x := lookup.Index.(*index)
 	ranges, err := x.storedRanges(ctx, lookup.Ranges.(sql.MySQLRangeCollection))
 	p := &partition{

@@ -19,6 +19,7 @@ type rowWriter struct {
 	*shape
 	statement *statement
 	noted     bool
+	updating int // how many of its updates are cascading
 	originals originals
 	links     *links
 	formulas  *formulas
@@ -129,6 +130,8 @@ func (w *rowWriter) update(ctx *sql.Context, old, row storage.Row, depth int) er
 		if err := w.checkParents(ctx, old, row); err != nil {
 			return err
 		}
+		w.updating++
+		defer func() { w.updating-- }()
 		return w.followChildren(ctx, old, row, depth)
 	})
 }

@@ -67,6 +67,9 @@ type Column struct {
 	Comment string `json:"comment,omitempty"`
 }
 
+// IsTimestamp reports whether the column holds instants, and not what a clock showed.
+func (c Column) IsTimestamp() bool { return strings.HasPrefix(strings.ToLower(c.Type), "timestamp") }
+
 // KeyPart is one column of a key, or its first Prefix characters.
 type KeyPart struct {
 	Column ColumnID `json:"column"`

@@ -16,6 +16,21 @@ func (w *Writer) DeleteBatch(b *Batch, rows []int32) (int, error) {
 	return n, err
 }
 
+// LockRow locks one live row of a batch for an Update or Delete, and returns its values. Like
+// DeleteBatch it never waits, and returns false for a row that another transaction has locked or changed.
+func (w *Writer) LockRow(b *Batch, at int32) (Row, bool, error) {
+	w.table.mu.Lock()
+	defer w.table.mu.Unlock()
+	w.last = located{row: rowRef{b.part.part, b.first + uint32(at)}}
+	current, ok := w.lastIfCurrent()
+	if !ok || w.tryLock(current) != nil {
+		return nil, false, nil
+	}
+	row := make(Row, len(w.shape.Columns))
+	err := current.part.rows.read(current.pos, w.shape.Columns, row, nil)
+	return row, err == nil, err
+}
+
 func (w *Writer) removeBatch(b *Batch, rows []int32) (n int, err error) {
 	wanted := b.positions(rows)
 	w.table.mu.Lock()

@@ -35,17 +35,7 @@ const (
 	commitColumns
 )
 
-var commitsSchema = func() *Schema {
-	schema := &Schema{Key: []KeyPart{{Column: commitTable + 1}, {Column: commitVersion + 1}}}
-	for i := range commitColumns {
-		kind := Int
-		if i >= commitUser {
-			kind = Bytes
-		}
-		schema.Columns = append(schema.Columns, Column{ID: ColumnID(i + 1), Type: Type{Kind: kind}})
-	}
-	return schema
-}()
+var commitsSchema = NumbersThenBytes(commitUser, commitColumns, KeyPart{Column: commitTable + 1}, KeyPart{Column: commitVersion + 1})
 
 // note is what a writer's caller says about the version.
 type note struct {

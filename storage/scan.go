@@ -3,6 +3,7 @@ package storage
 import (
 	"context"
 	"errors"
+	"math"
 	"math/bits"
 	"slices"
 	"sync"
@@ -27,6 +28,8 @@ type Scan struct {
 type scanBlock struct {
 	part   *scanPart
 	number int
+	// low is no greater than any of the block's values in the column of the scan's last Bound.
+	low int64
 }
 
 type scanPart struct {
@@ -57,6 +60,7 @@ func (v *View) Scan(ctx context.Context, bounds ...Bound) (*Scan, error) {
 func (s *Scan) addPart(p viewPart, bounds []Bound) error {
 	part := &scanPart{viewPart: p, gone: sync.OnceValue(func() []uint64 { return s.view.gone(&p).ToDense() })}
 	skip := make([]bool, blockCount(p.rows, p.limit))
+	lows := filled[int64](len(skip), math.MinInt64)
 	for _, bound := range bounds {
 		f, isFile := p.rows.(*file)
 		column := s.view.shape.column(bound.Column)
@@ -69,12 +73,12 @@ func (s *Scan) addPart(p viewPart, bounds []Bound) error {
 		}
 		for block := 0; ok && block < len(skip); block++ {
 			low, high := zones.bounds(block)
-			skip[block] = skip[block] || low > high || high < bound.Min || low > bound.Max
+			skip[block], lows[block] = skip[block] || low > high || high < bound.Min || low > bound.Max, low
 		}
 	}
 	for block, skipped := range skip {
 		if !skipped {
-			s.blocks = append(s.blocks, scanBlock{part, block})
+			s.blocks = append(s.blocks, scanBlock{part, block, lows[block]})
 		}
 	}
 	return nil

@@ -158,13 +158,15 @@ func (s *Store) allTables() []*Table {
 }
 
 // Destroy removes a table with all its history, for good.
-func (s *Store) Destroy(t *Table) error {
+func (s *Store) Destroy(t *Table) (work Work, err error) {
 	t.reorganizing.Lock()
 	defer t.reorganizing.Unlock()
-	return s.write(func(e *edit) {
+	err = s.write(func(e *edit) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
+		work.count(t.state.Load().parts(), nil)
 		for _, p := range t.state.Load().parts() {
+			work.RowsErased += int64(p.shownRows())
 			t.forgetPart(e, p)
 		}
 		e.deleteTree(t.key())
@@ -175,4 +177,5 @@ func (s *Store) Destroy(t *Table) error {
 		defer s.tablesMu.Unlock()
 		delete(s.tables, t.id)
 	})
+	return work, err
 }

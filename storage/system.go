@@ -14,6 +14,19 @@ const (
 
 func (t *Table) isSystem() bool { return t.id <= lastSystemTable }
 
+// NumbersThenBytes returns a system table's schema. A column's id is its position plus one.
+func NumbersThenBytes(numbers, columns int, key ...KeyPart) *Schema {
+	schema := &Schema{Key: key}
+	for i := range columns {
+		kind := Int
+		if i >= numbers {
+			kind = Bytes
+		}
+		schema.Columns = append(schema.Columns, Column{ID: ColumnID(i + 1), Type: Type{Kind: kind}})
+	}
+	return schema
+}
+
 // SystemTable returns one of the server's own tables, and makes it if need be.
 func (s *Store) SystemTable(id TableID, schema *Schema) (*Table, error) {
 	if t := s.Table(id); t != nil {

@@ -81,14 +81,7 @@ func (w *Writer) prepare() (*change, error) {
 		c.rows = fresh.encodeRows(w.deleted.of(p))
 		return c, nil
 	}
-	for _, p := range slices.Clone(w.own) {
-		if p.file() == nil {
-			if err := w.spill(p, true); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return c, nil
+	return c, w.spillAll()
 }
 
 // apply reports whether the table now has work for the tidier.

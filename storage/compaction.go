@@ -40,7 +40,7 @@ const (
 	mergeWidth = 4
 	// Files below smallFile count as that size, so that they merge with each other early.
 	smallFile = 64 << 10
-	// maxDeletions bounds the memory that a part's deletions take, and the time to add them up.
+	// maxDeletions, or a sixth of a large part's rows, bounds the memory that its deletions take and the time to add them up.
 	maxDeletions = 1 << 15
 )
 
@@ -57,7 +57,7 @@ func (p *part) wasteful() bool {
 		return false
 	}
 	live := p.liveRows()
-	return live > 0 && 3*live < 2*p.shownRows() || len(p.deletions()) >= maxDeletions
+	return live > 0 && 3*live < 2*p.shownRows() || len(p.deletions()) >= max(maxDeletions, p.rows.len()/6)
 }
 
 // nextCompaction decides which files to rewrite next, and returns nil if none need it.

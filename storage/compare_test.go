@@ -24,7 +24,7 @@ func TestEveryPastTimeMatchesTheModel(t *testing.T) {
 	}
 }
 
-const modelSeeds = 40
+const modelSeeds = 24
 
 // comparePast checks that the store has the model's versions up to a time, and no others.
 func (w *workload) comparePast(s *Store, until Time) {

@@ -18,7 +18,7 @@ func (p *part) endsIn(period Period) (first Time, rows int64, err error) {
 			if d.at > period.Last {
 				break
 			}
-			first, rows = min(first, d.at), rows+int64(d.rows.GetCardinality())
+			first, rows = min(first, d.at), rows+d.count()
 		}
 		return first, rows, nil
 	}

@@ -190,18 +190,18 @@ func (w *fileWriter) encode(disk io.Writer) error {
 
 func (w *fileWriter) writeLeaf(name string, value func(i int) Value) error {
 	node, leaf := w.fields[name], int(w.leaves[name])
-	column, physical, defined := w.writer.ColumnWriters()[leaf], node.Type().Kind(), 0
-	if node.Optional() {
-		defined = 1
-	}
+	column, physical, optional := w.writer.ColumnWriters()[leaf], node.Type().Kind(), node.Optional()
 	page := make([]parquet.Value, 0, min(1<<w.info.Shift, w.info.Rows))
 	for from := 0; from < w.info.Rows; from += cap(page) {
 		page = page[:min(cap(page), w.info.Rows-from)]
 		for i := range page {
-			if v := value(from + i); v.Null {
+			switch v := value(from + i); {
+			case !optional:
+				page[i] = parquetValue(physical, v) // a required column's levels are not looked at
+			case v.Null:
 				page[i] = parquet.NullValue().Level(0, 0, leaf)
-			} else {
-				page[i] = parquetValue(physical, v).Level(0, defined, leaf)
+			default:
+				page[i] = parquetValue(physical, v).Level(0, 1, leaf)
 			}
 		}
 		if _, err := column.WriteRowValues(page); err != nil {

@@ -59,23 +59,32 @@ func (w *Writer) claim(k *keySpec, key string) (row rowRef, blockers []*Tx, err 
 			return rowRef{}, blockers, err
 		}
 	}
-	var at rowRef
-	accept := func(pos uint32) (bool, error) {
-		if at.pos = pos; !w.deleted.has(at) && !at.part.isDead(pos) {
-			row = at
-			return true, nil
+	s := &w.search
+	if s.accept == nil {
+		s.accept = func(pos uint32) (bool, error) {
+			s.at.pos = pos
+			s.found = w.isCurrent(s.at)
+			return s.found || s.at.part.newestDecides(s.spec), nil
 		}
-		return at.part.newestDecides(k), nil
 	}
-	for at.part = range w.currentParts {
-		if err = at.part.rows.find(k, key, accept); err != nil {
+	s.spec, s.found = k, false
+	for s.at.part = range w.currentParts {
+		if err = s.at.part.rows.find(k, key, s.accept); err != nil {
 			return rowRef{}, nil, err
 		}
-		if row.part != nil {
-			return row, w.tryLock(row), nil
+		if s.found {
+			return s.at, w.tryLock(s.at), nil
 		}
 	}
 	return rowRef{}, nil, nil
+}
+
+// search is claim's state, kept between calls so that a load allocates nothing for each row.
+type search struct {
+	spec   *keySpec
+	at     rowRef
+	found  bool
+	accept func(pos uint32) (bool, error)
 }
 
 // currentParts yields the parts that may hold a current row, newest first.

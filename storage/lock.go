@@ -204,6 +204,7 @@ func (w *Writer) gapHolders(row Row, replaced rowRef) (blockers []*Tx, err error
 func (w *Writer) release() {
 	t := w.table
 	w.endErasures()
+	_ = w.finishSpill() // its files are discarded below
 	t.mu.Lock()
 	t.holders = slices.DeleteFunc(t.holders, func(h *Writer) bool { return h == w })
 	if w.applied && len(w.own) > 0 {

@@ -13,11 +13,13 @@ const noPosition = math.MaxUint32
 type memIndex struct {
 	spec *keySpec
 	// newest maps each key to its last row; older links each row to the one before with its key.
-	newest  btree.Map[string, uint32]
-	older   []uint32
-	largest string
+	newest btree.Map[string, uint32]
+	older  []uint32
 	// keys backs the tree's strings, a chunk at a time.
 	keys []byte
+	// largest is the greatest key of the first bounded rows. While new keys keep above it, the tree is not needed.
+	largest, scratch []byte
+	bounded          int
 }
 
 const maxKeyChunk = 64 << 10
@@ -30,17 +32,41 @@ func (m *memtable) index(k *keySpec) *memIndex {
 	}
 	m.mu.RUnlock()
 	m.mu.Lock()
-	ix := m.existingIndex(k)
-	if ix == nil {
-		ix = &memIndex{spec: k}
-		m.indexes = append(m.indexes, ix)
-	}
+	ix := m.anyIndex(k)
 	for pos := len(ix.older); pos < m.rows; pos++ {
 		ix.add(m, uint32(pos))
 	}
 	m.mu.Unlock()
 	m.mu.RLock()
 	return ix
+}
+
+// anyIndex needs m.mu held for writing.
+func (m *memtable) anyIndex(k *keySpec) *memIndex {
+	ix := m.existingIndex(k)
+	if ix == nil {
+		ix = &memIndex{spec: k}
+		m.indexes = append(m.indexes, ix)
+	}
+	return ix
+}
+
+// isAboveAll reports whether key is greater than that of every row.
+func (m *memtable) isAboveAll(k *keySpec, key string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	ix := m.anyIndex(k)
+	for ; ix.bounded < m.rows && key > asString(ix.largest); ix.bounded++ {
+		if ix.scratch = m.key(k, ix.scratch[:0], uint32(ix.bounded)); asString(ix.scratch) > asString(ix.largest) {
+			ix.largest, ix.scratch = ix.scratch, ix.largest
+		}
+	}
+	return key > asString(ix.largest)
+}
+
+func (m *memtable) key(k *keySpec, dst []byte, pos uint32) []byte {
+	dst, _ = k.append(dst, func(i int) Value { return m.value(&k.columns[i], k.positions[i], pos) })
+	return dst
 }
 
 func (m *memtable) existingIndex(k *keySpec) *memIndex {
@@ -57,26 +83,22 @@ func (ix *memIndex) add(m *memtable, pos uint32) {
 	if cap(ix.keys) < room {
 		ix.keys = make([]byte, 0, min(room*(len(ix.older)+1), maxKeyChunk))
 	}
-	k := ix.spec
-	encoded, _ := k.append(ix.keys, func(i int) Value { return m.value(&k.columns[i], k.positions[i], pos) })
-	key := asString(encoded)
-	ix.keys = encoded[len(encoded):]
-	older := uint32(noPosition)
-	if key > ix.largest {
-		ix.largest = key
-		ix.newest.Load(key, pos)
-	} else if previous, ok := ix.newest.Set(key, pos); ok {
-		older = previous
+	key := m.key(ix.spec, ix.keys, pos)
+	ix.keys = key[len(key):]
+	older, replaced := ix.newest.Load(asString(key), pos)
+	if !replaced {
+		older = noPosition
 	}
 	ix.older = append(ix.older, older)
 }
 
 func (m *memtable) find(k *keySpec, key string, accept func(uint32) (bool, error)) error {
-	ix := m.index(k)
-	pos, ok, older := uint32(0), false, ix.older
-	if key <= ix.largest {
-		pos, ok = ix.newest.Get(key)
+	if m.isAboveAll(k, key) {
+		return nil
 	}
+	ix := m.index(k)
+	pos, ok := ix.newest.Get(key)
+	older := ix.older
 	m.mu.RUnlock()
 	for ; ok && pos != noPosition; pos = older[pos] {
 		if done, err := accept(pos); done || err != nil {

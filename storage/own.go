@@ -10,8 +10,11 @@ func (p *part) isOwn() bool { return p.id == 0 }
 
 // freshPart returns the own part that takes new rows, or nil if there is none yet.
 func (w *Writer) freshPart() *part {
-	if n := len(w.own); n > 0 && w.own[n-1].file() == nil && w.own[n-1].rows.columns() == w.shape.stored {
-		return w.own[n-1]
+	if len(w.own) == 0 {
+		return nil
+	}
+	if p := w.own[len(w.own)-1]; p.rows.columns() == w.shape.stored && (w.spilling == nil || w.spilling.part != p) {
+		return p
 	}
 	return nil
 }
@@ -27,41 +30,78 @@ func (w *Writer) ownMemtable() (*part, *memtable) {
 	return p, fresh
 }
 
+// spill moves an own memtable to files, which the commit will add to the table as they are.
+// It is written in the background, while the transaction fills the next.
+type spill struct {
+	part  *part
+	moved forwarding
+	done  chan error
+}
+
 func (w *Writer) spillIfFull() error {
-	limits := &w.table.store.limits
-	if p := w.freshPart(); p != nil && (p.rows.len() >= limits.fileRows || p.rows.rawSize() >= limits.fileBytes/2) {
-		return w.spill(p, false)
+	limits, p := &w.table.store.limits, w.freshPart()
+	if p == nil || p.rows.len() < limits.fileRows/2 && p.rows.rawSize() < limits.fileBytes/3 {
+		return nil
 	}
+	if err := w.finishSpill(); err != nil {
+		return err
+	}
+	// Deleted rows go along: a rollback to a savepoint may want them.
+	w.startSpill(p, selectAll(p.rows))
 	return nil
 }
 
-// spill moves an own memtable to a file, which the commit will add to the table as it is. Until
-// the final spill, deleted rows go along: a rollback to a savepoint may want them.
-func (w *Writer) spill(p *part, final bool) error {
-	t := w.table
-	rows := selectAll(p.rows)
-	t.mu.Lock()
-	if deleted := w.deleted.of(p); deleted != nil && final {
-		rows.rows = slices.DeleteFunc(rows.rows, func(row pick) bool { return deleted.Contains(row.pos) })
-	}
-	t.mu.Unlock()
-	moved := &forwarding{to: make([]destination, p.rows.len())}
-	err := t.store.writeFiles(rows, w.shape.stored.list, w.shape, runtime.GOMAXPROCS(0), func(f *file, rows []pick) {
-		moved.parts = append(moved.parts, newFilePart(0, p.partInfo, f))
-		for i, row := range rows {
-			moved.to[row.pos] = destination{uint32(len(moved.parts)), uint32(i)}
+// spillAll leaves the writer with nothing but files.
+func (w *Writer) spillAll() error {
+	for {
+		if err := w.finishSpill(); err != nil {
+			return err
 		}
-	})
-	if err != nil {
-		t.store.data.discardNew(moved.parts)
+		at := slices.IndexFunc(w.own, func(p *part) bool { return p.file() == nil })
+		if at < 0 {
+			return nil
+		}
+		p := w.own[at]
+		rows := selectAll(p.rows)
+		w.table.mu.Lock()
+		if deleted := w.deleted.of(p); deleted != nil {
+			rows.rows = slices.DeleteFunc(rows.rows, func(row pick) bool { return deleted.Contains(row.pos) })
+		}
+		w.table.mu.Unlock()
+		w.startSpill(p, rows)
+	}
+}
+
+func (w *Writer) startSpill(p *part, rows selection) {
+	s, sh, store := &spill{part: p, done: make(chan error, 1)}, w.shape, w.table.store
+	s.moved.to, w.spilling = make([]destination, p.rows.len()), s
+	go func() {
+		s.done <- store.writeFiles(rows, sh.stored.list, sh, runtime.GOMAXPROCS(0), func(f *file, rows []pick) {
+			s.moved.parts = append(s.moved.parts, newFilePart(0, p.partInfo, f))
+			for i, row := range rows {
+				s.moved.to[row.pos] = destination{uint32(len(s.moved.parts)), uint32(i)}
+			}
+		})
+	}()
+}
+
+// finishSpill waits for the files and puts them in the memtable's place. After an error the memtable stays.
+func (w *Writer) finishSpill() error {
+	s, t := w.spilling, w.table
+	if s == nil {
+		return nil
+	}
+	w.spilling = nil
+	if err := <-s.done; err != nil {
+		t.store.data.discardNew(s.moved.parts)
 		return err
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	at := slices.Index(w.own, p)
-	w.own = slices.Replace(w.own, at, at+1, moved.parts...)
+	at := slices.Index(w.own, s.part)
+	w.own = slices.Replace(w.own, at, at+1, s.moved.parts...)
 	// Views that read the memtable hold it themselves; the journal must not keep it alive.
-	p.moved, p.rows = moved, nil
+	s.part.moved, s.part.rows = &s.moved, nil
 	w.follow()
 	return nil
 }

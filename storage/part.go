@@ -44,9 +44,26 @@ type part struct {
 	ends Period
 }
 
+// deletion holds a bitmap or, since most commits delete one row, just a position.
 type deletion struct {
 	at   Time
-	rows *roaring.Bitmap
+	many *roaring.Bitmap
+	one  uint32
+}
+
+// rows must not be changed.
+func (d deletion) rows() *roaring.Bitmap {
+	if d.many == nil {
+		return roaring.BitmapOf(d.one)
+	}
+	return d.many
+}
+
+func (d deletion) count() int64 {
+	if d.many == nil {
+		return 1
+	}
+	return int64(d.many.GetCardinality())
 }
 
 const smallDeletion = 64
@@ -79,10 +96,13 @@ func (p *part) newestDecides(k *keySpec) bool {
 func (p *part) delete(at Time, rows *roaring.Bitmap) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.log = append(p.log, deletion{at, rows})
-	if rows.GetCardinality() > smallDeletion {
+	d := deletion{at: at, many: rows}
+	if d.count() == 1 {
+		d = deletion{at: at, one: rows.Minimum()}
+	}
+	if p.log = append(p.log, d); d.count() > smallDeletion {
 		p.dead.Or(rows)
-		p.large = append(p.large, deletion{at, rows})
+		p.large = append(p.large, d)
 	} else {
 		if p.smallEnds == nil {
 			p.smallEnds = map[uint32]Time{}
@@ -116,7 +136,7 @@ func (p *part) endPeriod() Period {
 // masked returns the rows that were never part of the table, or nil.
 func (p *part) masked() *roaring.Bitmap {
 	if log := p.deletions(); len(log) > 0 && log[0].at == p.Added {
-		return log[0].rows
+		return log[0].rows()
 	}
 	return nil
 }
@@ -160,7 +180,7 @@ func (p *part) end(pos uint32) (Time, error) {
 		return at, nil
 	}
 	i := len(p.large) - 1
-	for !p.large[i].rows.Contains(pos) {
+	for !p.large[i].many.Contains(pos) {
 		i--
 	}
 	return p.large[i].at, nil
@@ -186,10 +206,10 @@ func (p *part) deletedBy(t Time) *roaring.Bitmap {
 func union(deletions []deletion) *roaring.Bitmap {
 	all := roaring.New()
 	for _, d := range deletions {
-		if d.rows.GetCardinality() == 1 {
-			all.Add(d.rows.Minimum())
+		if d.many == nil {
+			all.Add(d.one)
 		} else {
-			all.Or(d.rows)
+			all.Or(d.many)
 		}
 	}
 	return all

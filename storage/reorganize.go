@@ -134,7 +134,7 @@ func (p *part) lifetimes(log []deletion) ([]pick, error) {
 		}
 	}
 	for _, d := range log {
-		for pos := range roaring.Values(d.rows) {
+		for pos := range roaring.Values(d.rows()) {
 			rows[pos].end = d.at
 		}
 	}
@@ -187,7 +187,7 @@ func (r *reorganization) install(e *edit) {
 	for i, p := range r.inputs {
 		p.moved = r.moves[i]
 		for _, d := range p.deletions()[r.seen[i]:] {
-			late[d.at] = append(late[d.at], partRows{p, d.rows})
+			late[d.at] = append(late[d.at], partRows{p, d.rows()})
 		}
 		t.forgetPart(e, p)
 	}

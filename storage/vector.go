@@ -1,6 +1,9 @@
 package storage
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 // Vector holds one column's values for a run of rows. Vectors that the store hands out are shared
 // and must not be changed.
@@ -38,8 +41,16 @@ func (s *Strings) Append(text string) {
 	if len(s.Offsets) == 0 {
 		s.Offsets = append(s.Offsets, 0)
 	}
-	s.Data = append(s.Data, text...)
-	s.Offsets = append(s.Offsets, uint32(len(s.Data)))
+	s.Data = append(withRoom(s.Data, len(text)), text...)
+	s.Offsets = append(withRoom(s.Offsets, 1), uint32(len(s.Data)))
+}
+
+// withRoom doubles a full slice. append alone would copy a long one five times over.
+func withRoom[T any](s []T, n int) []T {
+	if cap(s)-len(s) >= n {
+		return s
+	}
+	return slices.Grow(s, max(n, len(s)))
 }
 
 // Len returns the number of rows.
@@ -81,7 +92,7 @@ func (v *Vector) Append(kind Kind, value Value) {
 	if kind.IsText() {
 		v.Strings.Append(value.Text)
 	} else {
-		v.Ints = append(v.Ints, value.Int)
+		v.Ints = append(withRoom(v.Ints, 1), value.Int)
 	}
 }
 

@@ -37,6 +37,10 @@ type Writer struct {
 	erasures    []*reorganization
 	reorganizes bool
 
+	// spilling is the own memtable that is being written to a file, if any.
+	spilling *spill
+
+	search    search
 	rowBuffer Row
 	keyBuffer []byte
 }

@@ -9,6 +9,7 @@ package catalog
 import (
 	"encoding/json"
 	"strings"
+	"time"
 
 	"github.com/ebbdb/ebb/storage"
 )
@@ -51,6 +52,7 @@ const (
 	procedures
 	functions
 	events
+	alerts
 )
 
 type nameKey struct {
@@ -118,6 +120,25 @@ type Event struct {
 	Definition json.RawMessage `json:"definition"`
 }
 
+// Alert is a query that is checked on a schedule. It belongs to the server, and not to a database.
+type Alert struct {
+	Header
+	Every time.Duration `json:"every"`
+	Query StoredQuery   `json:"query"`
+	// Notify is the address that changes of state are posted to, if any.
+	Notify string `json:"notify,omitempty"`
+}
+
+// StoredQuery is a query that the server runs by itself, as and where its creator would have.
+type StoredQuery struct {
+	Text     string `json:"text"`
+	Creator  string `json:"creator,omitempty"`
+	Database string `json:"database,omitempty"`
+	SQLMode  string `json:"sqlMode"`
+	TimeZone string `json:"timeZone"`
+}
+
+func (*Alert) space() space    { return alerts }
 func (*Project) space() space  { return projects }
 func (*Database) space() space { return databases }
 func (*Table) space() space    { return relations }
@@ -141,6 +162,7 @@ type record struct {
 	View     *View     `json:"view,omitempty"`
 	Routine  *Routine  `json:"routine,omitempty"`
 	Event    *Event    `json:"event,omitempty"`
+	Alert    *Alert    `json:"alert,omitempty"`
 }
 
 func recordOf(o Object) (r record) {
@@ -150,6 +172,7 @@ func recordOf(o Object) (r record) {
 	r.View, _ = o.(*View)
 	r.Routine, _ = o.(*Routine)
 	r.Event, _ = o.(*Event)
+	r.Alert, _ = o.(*Alert)
 	return r
 }
 
@@ -167,6 +190,8 @@ func (r record) object() Object {
 		return r.Routine
 	case r.Event != nil:
 		return r.Event
+	case r.Alert != nil:
+		return r.Alert
 	}
 	return nil
 }

@@ -91,6 +91,14 @@ func (s Snapshot) Event(database ID, name string) *Event {
 	return as[*Event](s.named(scope{database, events}, name))
 }
 
+// Alert finds an alert by name.
+func (s Snapshot) Alert(name string) *Alert { return as[*Alert](s.named(scope{space: alerts}, name)) }
+
+// Alerts lists the alerts.
+func (s Snapshot) Alerts() []*Alert {
+	return list[*Alert](s, listKey{members: scope{space: alerts}}, false)
+}
+
 // Databases lists the databases.
 func (s Snapshot) Databases() []*Database {
 	return list[*Database](s, listKey{members: scope{space: databases}}, false)

@@ -60,6 +60,8 @@ var openings = []opening{
 	{"OPTIMIZE", readerOf[Optimize]()},
 	{"REORG", readerOf[Reorg]()},
 	{"ERASE", readerOf[Erase]()},
+	{"CREATE [OR] [REPLACE] ALERT", readerOf[CreateAlert]()},
+	{"DROP ALERT", readerOf[DropAlert]()},
 	{"DROP FUNCTION", readerOf[DropFunction]()},
 	{"SHOW CREATE FUNCTION", readerOf[ShowCreateFunction]()},
 	{"CREATE USER", readerOf[CreateUser]()},

@@ -75,7 +75,7 @@ func read[T any](r *rewriter, grammar *participle.Parser[T], s span) (*T, int, e
 var plainWords = strings.NewReplacer(
 	"(<word> | <quoted> | <string>)", "a name", "(<word> | <quoted>)", "a name", "<word> | <quoted>", "a name", "<word>", "a word",
 	"<string>", "a string", "<number>", "a number", "TableName", "a name", "Account", "an account", "UserSpec", "an account",
-	"Level", "*.*, db.* or a table", "Expr", "a value", "Condition", "a condition",
+	"Level", "*.*, db.* or a table", "Expr", "a value", "Condition", "a condition", "Source", "a query or a condition",
 	"Point", "TIMESTAMP AS OF or VERSION AS OF", "Option", "name = value", "Property", "'key' = 'value'",
 )
 
@@ -129,6 +129,12 @@ func (e *Expr) Parse(tokens *lexer.PeekingLexer) (err error) {
 // Parse implements participle.Parseable.
 func (c *Condition) Parse(tokens *lexer.PeekingLexer) (err error) {
 	c.tokens, err = take(tokens, func(l tokenList) int { return len(l) })
+	return err
+}
+
+// Parse implements participle.Parseable.
+func (s *Source) Parse(tokens *lexer.PeekingLexer) (err error) {
+	s.tokens, err = take(tokens, func(l tokenList) int { return l.find(0, ")") })
 	return err
 }
 

@@ -198,6 +198,9 @@ func (r *rewriter) parseExprsIn(root any) (children sqlparser.Exprs, err error) 
 		}
 		var bound *Expr
 		switch n := node.(type) {
+		case *Source:
+			n.Text = r.source(n.tokens.from, n.tokens.to)
+			return false
 		case *Condition:
 			n.AST, err = r.parseExpr(n.tokens)
 			return false

@@ -41,6 +41,14 @@ type Condition struct {
 	tokens span
 }
 
+// Source is a query or an expression that is stored, to be parsed when it is used. It runs up to a
+// closing parenthesis or to the statement's end.
+type Source struct {
+	Text string
+
+	tokens span
+}
+
 // AlterTable changes what MySQL's ALTER TABLE does not know of.
 type AlterTable struct {
 	node

@@ -4,6 +4,7 @@
 // Start with scheduler.go. Each kind of job has a lane (lane.go), which visits a table when its next
 // deadline comes or after it has changed, so an idle table costs nothing. rule.go decides which
 // rows have expired, expire.go deletes them, and erase.go takes their bytes off the disk.
+// Alerts (alert.go) use the same lanes.
 package ttl
 
 import (
@@ -29,6 +30,8 @@ type Executor interface {
 	Delete(ctx context.Context, def *catalog.Table, text string, work func(Statement) error) error
 	// Drop drops the table, unless def is no longer its definition.
 	Drop(ctx context.Context, def *catalog.Table) error
+	// Exists reports whether an alert's query returns a row.
+	Exists(ctx context.Context, alert *catalog.Alert) (bool, error)
 }
 
 // Statement deletes rows of one table.
@@ -50,7 +53,9 @@ type Scheduler struct {
 	operations *storage.Table
 
 	expiry, erasure, scrub, chores *lane
+	alerts, notifications          *lane
 	lanes                          []*lane
+	alertStatuses                  alertStatuses
 
 	// advancing lets one caller at a time move the simulated clock.
 	advancing sync.Mutex
@@ -71,7 +76,9 @@ func New(store *storage.Store, c *catalog.Catalog, executor Executor, log *slog.
 	s.erasure = s.newLane("erasure", s.eraseUrgent)
 	s.scrub = s.newLane("scrub", s.scrubStore)
 	s.chores = s.newLane("chores", s.doChores)
-	return s, err
+	s.alerts = s.newLane("alert", s.checkAlert)
+	s.notifications = s.newLane("notification", s.deliver)
+	return s, errors.Join(err, s.alertStatuses.load(store))
 }
 
 // Start catches up with what fell due while the server was stopped, and goes on from there.
@@ -80,6 +87,10 @@ func (s *Scheduler) Start() {
 	s.store.Watch(watcher{s})
 	for _, t := range s.store.Tables() {
 		s.touch(catalog.ID(t.ID()))
+	}
+	for _, alert := range s.catalog.Present().Alerts() {
+		s.alerts.touch(alert.ID)
+		s.notifications.touch(alert.ID)
 	}
 	s.scrub.touch(everything)
 	s.chores.touch(everything)
@@ -151,6 +162,8 @@ func (w watcher) RecordChanged(id storage.RecordID) {
 		for _, t := range append(present.Tables(o.ID), present.DroppedTables(o.ID)...) {
 			w.touch(t.ID)
 		}
+	case *catalog.Alert:
+		w.alerts.touch(o.ID)
 	case *catalog.Project:
 		for _, t := range w.store.Tables() {
 			w.touch(catalog.ID(t.ID()))

@@ -47,6 +47,9 @@ func (w *workload) comparePast(s *Store, until Time) {
 				last = versions[number+1].at - 1
 			}
 			at = []Time{at, last}[w.random.IntN(2)]
+			found, err := tx.VersionAt(w.t.Context(), table, at)
+			require.NoError(w.t, err)
+			require.Equal(w.t, int64(number), found)
 			view, err := tx.At(table, version.schema, at)
 			if at < w.horizons[id] && errors.Is(err, ErrHistoryGone) {
 				continue
@@ -55,6 +58,7 @@ func (w *workload) comparePast(s *Store, until Time) {
 			w.compareView(view, version.modelTable)
 		}
 		w.compareVersions(tx, table, versions)
+		w.compareChanges(tx, table, versions)
 		require.Len(w.t, versions[len(versions)-1].rows, int(table.Stats().Rows))
 	}
 }
@@ -193,4 +197,45 @@ func (w *workload) compareVersions(tx *Tx, table *Table, versions []modelVersion
 	columns := []int{RowEnd, RowStart, RowID}
 	requireRows(w.t, byHidden(want), byHidden(readScan(w.t, view, columns)), "versions by scan")
 	requireRows(w.t, byHidden(want), byHidden(readCursor(w.t, view, Seek{Index: Primary, Columns: columns})), "versions by cursor")
+}
+
+// compareChanges checks the change feed of some neighbouring versions, as far as they are in the last layout.
+func (w *workload) compareChanges(tx *Tx, table *Table, versions []modelVersion) {
+	schema, first := versions[len(versions)-1].schema, w.random.IntN(len(versions))
+	last := first + w.random.IntN(len(versions)-first)
+	if versions[first].at <= w.horizons[table.id] {
+		return
+	}
+	rowsOf := func(i int) modelTable {
+		if i < 0 || versions[i].schema.Layout != schema.Layout {
+			return modelTable{}
+		}
+		return modelTable{schema, versions[i].rows}
+	}
+	var want, got []Row
+	for i := first; i <= last; i++ {
+		before, after := rowsOf(i-1), rowsOf(i)
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(append(before.ids(), after.ids()...)))) {
+			image := func(m modelTable, kind ChangeKind) {
+				want = append(want, append(m.row(id), Value{Int: int64(kind)}, Value{Int: int64(versions[i].at)}))
+			}
+			switch was, is := before.rows[id].start, after.rows[id].start; {
+			case was == 0:
+				image(after, Added)
+			case is == 0:
+				image(before, Removed)
+			case was != is:
+				image(before, Before)
+				image(after, After)
+			}
+		}
+	}
+	changes, err := tx.Changes(w.t.Context(), table, schema, Period{versions[first].at, versions[last].at})
+	require.NoError(w.t, err)
+	for _, change := range changes.List {
+		row := make(Row, len(schema.Columns))
+		require.NoError(w.t, changes.Read(change, row))
+		got = append(got, append(row, Value{Int: int64(change.Kind)}, Value{Int: int64(change.At)}))
+	}
+	requireRows(w.t, want, got, "changes")
 }

@@ -5,6 +5,13 @@ import (
 	"sort"
 )
 
+// deletionsIn leaves out the mask.
+func (p *part) deletionsIn(period Period) []deletion {
+	log, from := p.deletions(), max(period.First, p.Added+1)
+	log = log[sort.Search(len(log), func(i int) bool { return log[i].at >= from }):]
+	return log[:sort.Search(len(log), func(i int) bool { return log[i].at > period.Last })]
+}
+
 // endsIn returns the earliest end time within a period among the part's rows, and how many rows end there.
 func (p *part) endsIn(period Period) (first Time, rows int64, err error) {
 	ends := p.endPeriod()
@@ -12,12 +19,7 @@ func (p *part) endsIn(period Period) (first Time, rows int64, err error) {
 		return first, 0, nil
 	}
 	if !p.History {
-		log := p.deletions()
-		from := max(period.First, p.Added+1)
-		for _, d := range log[sort.Search(len(log), func(i int) bool { return log[i].at >= from }):] {
-			if d.at > period.Last {
-				break
-			}
+		for _, d := range p.deletionsIn(period) {
 			first, rows = min(first, d.at), rows+d.count()
 		}
 		return first, rows, nil

@@ -1,8 +1,11 @@
 package storage
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -110,13 +113,15 @@ func (s *Store) recordHistory(e *edit, at Time, entries []byte) bool {
 
 // History visits a table's versions, newest first, until visit returns false.
 func (tx *Tx) History(ctx context.Context, t *Table, visit func(Commit) bool) error {
-	return tx.readHistory(ctx, []Value{{Int: int64(t.id)}}, visit)
+	return tx.HistoryFrom(ctx, t, math.MaxInt64, visit)
 }
 
 // VersionTime returns the commit time of a version, or ErrNoVersion.
 func (tx *Tx) VersionTime(ctx context.Context, t *Table, version int64) (at Time, err error) {
-	err = tx.readHistory(ctx, []Value{{Int: int64(t.id)}, {Int: version}}, func(c Commit) bool {
-		at = c.At
+	err = tx.HistoryFrom(ctx, t, version, func(c Commit) bool {
+		if c.Version == version {
+			at = c.At
+		}
 		return false
 	})
 	if err == nil && at == 0 {
@@ -125,7 +130,26 @@ func (tx *Tx) VersionTime(ctx context.Context, t *Table, version int64) (at Time
 	return at, err
 }
 
-func (tx *Tx) readHistory(ctx context.Context, key []Value, visit func(Commit) bool) error {
+// VersionAt returns the version that was current at a time, or -1 if none that is listed was.
+func (tx *Tx) VersionAt(ctx context.Context, t *Table, at Time) (version int64, err error) {
+	later := sort.Search(int(t.Version())+1, func(n int) (isLater bool) {
+		err = cmp.Or(err, tx.HistoryFrom(ctx, t, int64(n), func(c Commit) bool {
+			isLater = c.At > at
+			return false
+		}))
+		return isLater
+	})
+	version = -1
+	err = cmp.Or(err, tx.HistoryFrom(ctx, t, int64(later)-1, func(c Commit) bool {
+		version = c.Version
+		return false
+	}))
+	return version, err
+}
+
+// HistoryFrom is History, from a version down.
+func (tx *Tx) HistoryFrom(ctx context.Context, t *Table, newest int64, visit func(Commit) bool) error {
+	table := Value{Int: int64(t.id)}
 	columns := make([]int, commitColumns+1)
 	for i := range columns {
 		columns[i] = i
@@ -133,7 +157,7 @@ func (tx *Tx) readHistory(ctx context.Context, key []Value, visit func(Commit) b
 	columns[commitColumns] = RowStart
 	now := tx.store.Latest()
 	rows := tx.newView(tx.store.commits, commitsSchema, now, now).
-		Cursor(ctx, Seek{Index: Primary, Ranges: []Range{{Low: key, High: key}}, Reverse: true, Columns: columns})
+		Cursor(ctx, Seek{Index: Primary, Ranges: []Range{{Low: Row{table}, High: Row{table, {Int: newest}}}}, Reverse: true, Columns: columns})
 	for rows.Next() {
 		row := rows.Row()
 		more := visit(Commit{

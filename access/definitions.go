@@ -133,6 +133,7 @@ func (c *checker) own(statement parser.Statement) {
 		*parser.Grant, *parser.Revoke, *parser.GrantRoles, *parser.RevokeRoles, *parser.SetRole, *parser.SetDefaultRole,
 		*parser.ShowGrants, *parser.ShowCreateUser: // Apply and the like check them, on the accounts as they then stand.
 	case *parser.ShowDroppedSchemas: // It is filtered.
+	case *parser.CreateAlert, *parser.DropAlert: // An alert is its creator's, and its query is checked as a statement of its own.
 	case *parser.ShowDroppedTables:
 		c.fail(c.login.RequireSight(c.in(s.Database, "")))
 	case *parser.ShowProperties:

@@ -76,7 +76,7 @@ func (l *Login) On(o Object) Privilege {
 	if held&Super != 0 {
 		held |= OverrideTimeTravel
 	}
-	if strings.EqualFold(o.Database, informationSchema) { // Its rows are filtered instead.
+	if strings.EqualFold(o.Database, informationSchema) || strings.EqualFold(o.Database, "system") { // Their rows are filtered instead.
 		held |= Select
 	}
 	return held

@@ -43,6 +43,25 @@ var (
 	TableOptions = OptionSet{ExpirationTimestamp: anyText, PartitionExpirationDays: checkDays, Description: anyText}
 )
 
+// The types of options, as BigQuery names them.
+const (
+	StringOption    = "STRING"
+	TimestampOption = "TIMESTAMP"
+)
+
+// OptionType returns the type of an option's value.
+func OptionType(name string) string {
+	switch name {
+	case DefaultWindowHours, WindowHours:
+		return "INT64"
+	case BillingModel, Description:
+		return StringOption
+	case ExpirationTimestamp:
+		return TimestampOption
+	}
+	return "FLOAT64"
+}
+
 // Set returns a copy of options with one set, or unset if value is nil.
 func (set OptionSet) Set(options map[string]string, name string, value *string) (map[string]string, error) {
 	check := set[name]

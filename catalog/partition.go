@@ -12,6 +12,14 @@ type Partitioning struct {
 	Unit string `json:"unit"`
 }
 
+// ClusterColumns returns the columns that decide which file a row goes to.
+func (t *Table) ClusterColumns() []ColumnID {
+	if p := t.Partitioning; p != nil && len(t.ClusterBy) == 0 {
+		return []ColumnID{p.Column}
+	}
+	return t.ClusterBy
+}
+
 // NullPartition holds the rows with a NULL or a zero date. It never expires.
 const NullPartition = "__NULL__"
 

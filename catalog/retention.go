@@ -3,6 +3,7 @@ package catalog
 import (
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/ebbdb/ebb/storage"
@@ -189,8 +190,14 @@ func (r Retention) CheckUndrop(name string, zone *time.Location) error {
 }
 
 // DaysForTarget returns the longest policy under which a row is erased within target days of its
-// date, given a window in days. It is negative if there is none.
-func DaysForTarget(target, window int64) int64 { return target - window - 1 }
+// date, given a window in days. One day covers the minute to delete it and the hour to erase it.
+func DaysForTarget(target, window float64) (int64, error) {
+	days := math.Floor(target - window - 1)
+	if !(days >= 0 && window >= 0 && target <= maxDays) {
+		return 0, fmt.Errorf("%w: no policy erases within %g days with a window of %g; the target must be at least a day more than the window", ErrBadPolicy, target, window)
+	}
+	return int64(days), nil
+}
 
 // FormatTime writes a time as a user in zone would type it.
 func FormatTime(t storage.Time, zone *time.Location) string {

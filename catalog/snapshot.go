@@ -149,11 +149,6 @@ func (s Snapshot) Referrers(database, table string) []*Table {
 	return s.liveOnly(list[*Table](s, referenceKey(database, table), false))
 }
 
-// Derived lists the clones and snapshots made straight from a table, dropped ones too.
-func (s Snapshot) Derived(source ID) []*Table {
-	return slices.Concat(list[*Table](s, listKey{madeFrom: source}, false), list[*Table](s, listKey{madeFrom: source}, true))
-}
-
 func (s Snapshot) liveOnly(tables []*Table) []*Table {
 	return slices.DeleteFunc(tables, func(t *Table) bool { return !s.Live(t) })
 }

@@ -15,12 +15,13 @@ type creation struct {
 
 // createClause is the grammar of one addition to CREATE.
 type createClause struct {
-	DeleteRows  *DeleteRows  `parser:"  'DELETE' 'ROWS' @@"`
-	Properties  []Property   `parser:"| 'TBLPROPERTIES' '(' @@ (',' @@)* ')'"`
-	Options     []Option     `parser:"| 'OPTIONS' '(' @@ (',' @@)* ')'"`
-	PartitionBy *PartitionBy `parser:"| 'PARTITION' 'BY' @@"`
-	ClusterBy   *ClusterBy   `parser:"| 'CLUSTER' 'BY' @@"`
-	Using       string       `parser:"| 'USING' @('DELTA' | 'ICEBERG')"`
+	DeleteRows   *DeleteRows  `parser:"  'DELETE' 'ROWS' @@"`
+	Properties   []Property   `parser:"| 'TBLPROPERTIES' '(' @@ (',' @@)* ')'"`
+	Options      []Option     `parser:"| 'OPTIONS' '(' @@ (',' @@)* ')'"`
+	PartitionBy  *PartitionBy `parser:"| 'PARTITION' 'BY' @@"`
+	ClusterBy    *ClusterBy   `parser:"| 'CLUSTER' 'BY' @@"`
+	Using        string       `parser:"| 'USING' @('DELTA' | 'ICEBERG')"`
+	Optimization string       `parser:"| @('ENABLE' | 'DISABLE') 'PREDICTIVE' 'OPTIMIZATION'"`
 }
 
 // alterAction is the grammar of one action of ALTER.
@@ -148,13 +149,19 @@ func (r *rewriter) createDatabase(i int) error {
 	l := r.tokens
 	name := l.skip(i+2, "IF", "NOT", "EXISTS")
 	note, end := &creation{}, l.find(name)
-	if i = l.find(name+1, "OPTIONS"); i < end {
+	for i = name + 1; l.find(i, "OPTIONS", "ENABLE", "DISABLE") < end; {
+		i = l.find(i, "OPTIONS", "ENABLE", "DISABLE")
 		next, err := r.createClause(span{i, end}, note)
 		if err != nil {
 			return err
 		}
+		if next == i {
+			return r.expected(i, "a value")
+		}
 		r.replace(i, next, " ")
-	} else if l.at(name).kind == word { // vitess takes no keyword here, not even one that is not reserved
+		i = next
+	}
+	if note.clauses == nil && l.at(name).kind == word { // vitess takes no keyword here, not even one that is not reserved
 		r.replace(name, name+1, QuoteName(l[name].text))
 	}
 	r.noteCreation(name, end, note)
@@ -171,7 +178,7 @@ func (r *rewriter) noteCreation(name, end int, note *creation) {
 // createClause adds the clause at the start of s to the note, and returns the place after it: s.from if there is none.
 func (r *rewriter) createClause(s span, note *creation) (int, error) {
 	l, i := r.tokens, s.from
-	if !l.at(i).isAny("DELETE", "TBLPROPERTIES", "OPTIONS", "PARTITION", "CLUSTER", "USING") && !l.match(i, "WITH", "SYSTEM", "VERSIONING") ||
+	if !l.at(i).isAny("DELETE", "TBLPROPERTIES", "OPTIONS", "PARTITION", "CLUSTER", "USING", "ENABLE", "DISABLE") && !l.match(i, "WITH", "SYSTEM", "VERSIONING") ||
 		l.at(i-1).is("=") {
 		return i, nil
 	}
@@ -203,7 +210,8 @@ func (r *rewriter) createClause(s span, note *creation) (int, error) {
 	c.Properties = append(c.Properties, clause.Properties...)
 	c.Options = append(c.Options, clause.Options...)
 	if !setOnce(&c.DeleteRows, clause.DeleteRows) || !setOnce(&c.PartitionBy, clause.PartitionBy) ||
-		!setOnce(&c.ClusterBy, clause.ClusterBy) || !setOnce(&c.Using, strings.ToUpper(clause.Using)) {
+		!setOnce(&c.ClusterBy, clause.ClusterBy) || !setOnce(&c.Using, strings.ToUpper(clause.Using)) ||
+		!setOnce(&c.Optimization, strings.ToUpper(clause.Optimization)) {
 		return 0, r.expected(i, "each clause only once")
 	}
 	return end, nil

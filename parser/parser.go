@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/vitess/go/mysql"
 	"github.com/dolthub/vitess/go/vt/sqlparser"
 )
 
@@ -86,6 +87,15 @@ func (p *Parser) First(ctx context.Context, query string, multi bool, options sq
 const blanks = " \t\n\v\f\r"
 
 func trimLeft(s string) string { return strings.TrimLeft(s, blanks) }
+
+// TableName reads a table's name from a string, as the arguments of some functions hold one.
+func (p *Parser) TableName(text string) (TableName, error) {
+	parsed, err := p.First(context.Background(), "SHOW TBLPROPERTIES "+text, false, sqlparser.ParserOptions{})
+	if show, ok := StatementOf(parsed.Statement).(*ShowProperties); ok && err == nil && show.Key == "" {
+		return show.Table, nil
+	}
+	return TableName{}, mysql.NewSQLError(mysql.ERWrongTableName, "42000", "Incorrect table name '%s'; write it as in a statement, such as 'shop.orders'", text)
+}
 
 // ParseSimple implements sql.Parser.
 func (p *Parser) ParseSimple(query string) (sqlparser.Statement, error) {

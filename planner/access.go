@@ -132,6 +132,8 @@ func (a *access) View(ctx *sql.Context) (view *storage.View, err error) {
 		view, err = tx.At(a.stored, a.def.Stored, a.reading.to)
 	case a.reading.when == overTime:
 		view, err = tx.Versions(a.stored, a.def.Stored, a.reading.from, a.reading.to)
+	case a.reading.when == stillStored:
+		view = tx.Remains(a.stored, a.def.Stored, a.reading.from, a.reading.to)
 	case lock.Mode != 0:
 		var w *rowWriter
 		if w, err = st.writer(ctx, a.shape); err == nil {

@@ -48,7 +48,7 @@ func (d database) GetTableInsensitiveAsOf(ctx *sql.Context, name string, clause 
 func (d database) table(ctx *sql.Context, name string, r reading) (sql.Table, bool, error) {
 	st := statementOf(ctx)
 	if r.when == itsHistory {
-		return nil, false, errUnsupported("DESCRIBE HISTORY")
+		return st.history(ctx, d.name, name)
 	}
 	t, err := st.resolve(ctx, d.name, name, r)
 	switch {

@@ -131,6 +131,9 @@ func (st *statement) createTable(ctx *sql.Context, n *plan.CreateTable) (*draft,
 		}
 	}
 	return d, d.change(func() (err error) {
+		if err := st.applyCreateClauses(ctx, d, parser.ClausesOf(ddl)); err != nil {
+			return err
+		}
 		if comment, ok := n.TableOpts["comment"].(string); ok {
 			d.def.Comment = comment
 		}

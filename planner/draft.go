@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -107,7 +106,7 @@ func (st *statement) startReplacing(ctx *sql.Context, d *draft, old *catalog.Tab
 	}
 	def := old.Clone()
 	def.Columns, def.PrimaryKey, def.Indexes, def.ForeignKeys, def.Checks, def.Triggers = nil, nil, nil, nil, nil, nil
-	def.Comment, def.Options, def.RowDeletion = "", nil, nil
+	def.Comment, def.Options, def.RowDeletion, def.Partitioning, def.ClusterBy = "", nil, nil, nil, nil
 	d.def, d.before, d.replaces, d.operation, d.autoIncrement = def, old, true, "REPLACE TABLE", 1
 	return nil
 }
@@ -160,6 +159,9 @@ func (st *statement) store(ctx *sql.Context, d *draft) (err error) {
 	if i := d.shape.autoIncrement; i >= 0 && !slices.ContainsFunc(d.shape.indexes, func(x *index) bool { return x.columns[0] == i }) {
 		return sql.ErrWrongAutoKey.New()
 	}
+	if err := d.keepClauses(); err != nil {
+		return err
+	}
 	// A definition that could not be read back would make the table unusable.
 	formulas, err := st.bindFormulas(ctx, d.shape)
 	if err != nil {
@@ -189,10 +191,7 @@ func (st *statement) store(ctx *sql.Context, d *draft) (err error) {
 		st.afterCommit = append(st.afterCommit, func() { s.temporary[nameOf(d.database, d.def.Name)] = d.def })
 		return nil
 	}
-	if err = st.edit.Put(d.def); errors.Is(err, catalog.ErrNameTaken) {
-		return sql.ErrTableAlreadyExists.New(d.def.Name)
-	}
-	return err
+	return st.putTable(d.def)
 }
 
 // indexRank orders indexes as MySQL lists them.
@@ -275,6 +274,9 @@ func (d *draft) layOut(kept map[catalog.ColumnID]storage.Column, fills map[catal
 		if x.Kind == catalog.BTree {
 			stored.Indexes = append(stored.Indexes, storage.Index{Parts: storedParts(x.Parts), Unique: x.Unique})
 		}
+	}
+	for _, id := range def.ClusterColumns() {
+		stored.Cluster = append(stored.Cluster, stored.Columns[def.Position(id)].ID)
 	}
 	def.Stored = stored
 }

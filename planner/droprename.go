@@ -65,6 +65,10 @@ func (st *statement) amend(ctx *sql.Context, def *catalog.Table, change func(*ca
 	if err := change(def); err != nil {
 		return err
 	}
+	return st.putTable(def)
+}
+
+func (st *statement) putTable(def *catalog.Table) error {
 	err := st.edit.Put(def)
 	if errors.Is(err, catalog.ErrNameTaken) {
 		return sql.ErrTableAlreadyExists.New(def.Name)
@@ -128,18 +132,21 @@ func (st *statement) dropTables(ctx *sql.Context, nodes []sql.Node) error {
 			st.afterCommit = append(st.afterCommit, func() { st.session.dropTemporary(nameOf(t.database, t.def.Name)) })
 			continue
 		}
-		err := st.amend(ctx, t.def, func(def *catalog.Table) error {
-			if key := st.blockingKey(ctx, def, leaving); key != nil {
-				return sql.ErrForeignKeyDropTable.New(def.Name, key.Name)
-			}
-			def.Dropped = true
-			return nil
-		})
-		if err != nil {
+		if err := st.dropTable(ctx, t.def, leaving); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (st *statement) dropTable(ctx *sql.Context, def *catalog.Table, leaving func(*catalog.Table) bool) error {
+	return st.amend(ctx, def, func(def *catalog.Table) error {
+		if key := st.blockingKey(ctx, def, leaving); key != nil {
+			return sql.ErrForeignKeyDropTable.New(def.Name, key.Name)
+		}
+		def.Dropped = true
+		return nil
+	})
 }
 
 func (s *Session) dropTemporary(name tableName) {
@@ -152,7 +159,7 @@ func (s *Session) dropTemporary(name tableName) {
 
 func (s *Session) destroyDiscarded() {
 	for _, stored := range s.discarded {
-		if err := s.engine.store.Destroy(stored); err != nil {
+		if _, err := s.engine.store.Destroy(stored); err != nil {
 			s.engine.config.Log.Error("remove a temporary table", "error", err)
 		}
 	}
@@ -207,28 +214,29 @@ func (s *Session) renameTemporary(from tableName, db *catalog.Database, name str
 }
 
 func (st *statement) renameTable(ctx *sql.Context, old *catalog.Table, db *catalog.Database, name string) error {
-	if len(old.Triggers) > 0 && db.ID != old.Database {
-		return errTriggerSchema
-	}
-	err := st.amend(ctx, old, func(def *catalog.Table) error {
-		def.Database, def.Name = db.ID, name
-		// Names that were made from the table's follow it.
-		for i, key := range def.ForeignKeys {
-			if number, ok := strings.CutPrefix(key.Name, strings.ToLower(old.Name)+"_ibfk_"); ok {
-				def.ForeignKeys[i].Name = strings.ToLower(name) + "_ibfk_" + number
-			}
-		}
-		for i, check := range def.Checks {
-			if number, ok := strings.CutPrefix(check.Name, old.Name+"_chk_"); ok {
-				def.Checks[i].Name = name + "_chk_" + number
-			}
-		}
-		return st.session.engine.retargetTriggers(ctx, def)
-	})
-	if err != nil {
+	if err := st.amend(ctx, old, func(def *catalog.Table) error { return st.giveName(ctx, def, db, name) }); err != nil {
 		return err
 	}
 	return st.adoptChildren(ctx, db.Name, st.catalog.TableByID(old.ID))
+}
+
+// giveName renames a copy of a definition. Names that were made from the table's follow it.
+func (st *statement) giveName(ctx *sql.Context, def *catalog.Table, db *catalog.Database, name string) error {
+	if len(def.Triggers) > 0 && !strings.EqualFold(db.Name, st.catalog.DatabaseByID(def.Database).Name) {
+		return errTriggerSchema
+	}
+	for i, key := range def.ForeignKeys {
+		if number, ok := strings.CutPrefix(key.Name, strings.ToLower(def.Name)+"_ibfk_"); ok {
+			def.ForeignKeys[i].Name = strings.ToLower(name) + "_ibfk_" + number
+		}
+	}
+	for i, check := range def.Checks {
+		if number, ok := strings.CutPrefix(check.Name, def.Name+"_chk_"); ok {
+			def.Checks[i].Name = name + "_chk_" + number
+		}
+	}
+	def.Database, def.Name = db.ID, name
+	return st.session.engine.retargetTriggers(ctx, def)
 }
 
 // adoptChildren follows a table's getting a name: its children learn the name, and the live tables

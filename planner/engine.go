@@ -22,6 +22,7 @@ import (
 	grants "github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/catalog"
 	"github.com/ebbdb/ebb/storage"
+	"github.com/ebbdb/ebb/ttl"
 )
 
 // cachedShapes bounds how many table definitions are kept in the engine's form.
@@ -50,12 +51,13 @@ type Engine struct {
 	stock  *rowexec.BaseBuilder
 	shapes *otter.Cache[*catalog.Table, *shape]
 	events *scheduler
+	jobs   *ttl.Scheduler
 
 	mu       sync.Mutex
 	sessions map[uint32]*Session
 }
 
-// Open reads the catalog and starts the event scheduler. The store must have been opened with
+// Open reads the catalog and starts the background jobs. The store must have been opened with
 // codec.SortKey, and must outlive the engine.
 func Open(store *storage.Store, config Config) (*Engine, error) {
 	config.Project = cmp.Or(config.Project, "main")
@@ -83,6 +85,10 @@ func Open(store *storage.Store, config Config) (*Engine, error) {
 	if err := e.destroyTemporaryTables(); err != nil {
 		return nil, err
 	}
+	if e.jobs, err = ttl.New(store, cat, jobRunner{e}, config.Log); err != nil {
+		return nil, err
+	}
+	e.jobs.Start()
 	e.events = startScheduler(e)
 	return e, nil
 }
@@ -92,7 +98,7 @@ func (e *Engine) destroyTemporaryTables() error {
 	present := e.catalog.Present()
 	for _, stored := range e.store.Tables() {
 		if present.TableByID(catalog.ID(stored.ID())) == nil {
-			if err := e.store.Destroy(stored); err != nil {
+			if _, err := e.store.Destroy(stored); err != nil {
 				return err
 			}
 		}
@@ -100,9 +106,10 @@ func (e *Engine) destroyTemporaryTables() error {
 	return nil
 }
 
-// Close stops the event scheduler. Close the sessions first, and the store afterwards.
+// Close stops the background jobs. Close the sessions first, and the store afterwards.
 func (e *Engine) Close() error {
 	e.events.stop()
+	e.jobs.Stop()
 	return nil
 }
 

@@ -43,6 +43,10 @@ type request struct {
 	text     string
 	ast      ast.Statement
 	bindings map[string]sql.Expression
+	// extra is a table that only this statement finds in the system database.
+	extra sql.Table
+	// checked marks a statement that Ebb made from parts whose privileges it has checked.
+	checked bool
 }
 
 // Execute runs a statement; with multi, the first of several. By the time it returns, the
@@ -155,6 +159,9 @@ func (st *statement) atomically(ctx *sql.Context, do func() (Result, error)) (re
 	defer func() {
 		if r := recover(); r != nil {
 			err = s.panicked(r)
+		}
+		for _, do := range st.cleanups {
+			do()
 		}
 		s.statement = st.parent
 		err = st.end(ctx, err)

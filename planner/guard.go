@@ -35,6 +35,9 @@ func (st *statement) scope() grants.Scope {
 
 // authorize comes before binding, which evaluates some expressions and tells which names exist.
 func (st *statement) authorize(ctx *sql.Context) error {
+	if st.checked {
+		return nil
+	}
 	return st.session.Acting().Check(ctx, st.scope(), st.ast)
 }
 

@@ -80,7 +80,10 @@ type overrider struct{ engine *Engine }
 
 func (o overrider) Build(ctx *sql.Context, node sql.Node, row sql.Row) (sql.RowIter, error) {
 	call, ok := node.(*plan.Call)
-	if !ok || call.Procedure.ExternalProc != nil {
+	if !ok {
+		return o.engine.showCreate(ctx, node)
+	}
+	if call.Procedure.ExternalProc != nil {
 		return nil, nil
 	}
 	// A procedure runs in its own database.

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -21,11 +22,12 @@ import (
 type when uint8
 
 const (
-	present    when = iota
-	atTime          // to
-	atVersion       // version, until it is resolved to a time
-	overTime        // every version from from to to; from is 0 for all that the window holds
-	itsHistory      // the list of the table's versions
+	present     when = iota
+	atTime           // to
+	atVersion        // version, until it is resolved to a time
+	overTime         // every version from from to to; from is 0 for all that the window holds
+	itsHistory       // the list of the table's versions
+	stillStored      // as overTime, whether or not the window reaches them; for ERASE, and for no token
 )
 
 // reading is which rows a mention of a table means.
@@ -145,19 +147,46 @@ func (st *statement) pastTable(ctx *sql.Context, database, name string, r readin
 	if named == nil {
 		return nil, r, nil
 	}
-	s := st.session
-	def := s.engine.catalog.Present().TableByID(named.ID)
+	def := st.session.engine.catalog.Present().TableByID(named.ID)
 	if r.when == atVersion {
-		stored := s.engine.store.Table(storage.TableID(def.ID))
-		tx := s.engine.store.Begin()
-		defer tx.Rollback()
-		at, err := tx.VersionTime(ctx, stored, r.version)
-		if errors.Is(err, storage.ErrNoVersion) {
-			err = fmt.Errorf("%w: %s has no version %d; its latest is %d", catalog.ErrNoSuchAge, name, r.version, stored.Version())
-		}
+		at, err := st.versionTime(ctx, def, r.version)
 		return def, reading{when: atTime, to: at}, err
 	}
 	return def, r, nil
+}
+
+// versionTime returns a time at which a version was current: one inside the window, if it has any.
+func (st *statement) versionTime(ctx *sql.Context, def *catalog.Table, version int64) (storage.Time, error) {
+	store, retention := st.session.engine.store, st.retention(def)
+	stored := store.Table(def.StoredID())
+	if stored == nil {
+		return 0, retention.CheckUndrop(def.Name, st.timeZone(ctx))
+	}
+	tx := store.Begin()
+	defer tx.Rollback()
+	at, err := tx.VersionTime(ctx, stored, version)
+	switch latest := stored.Version(); {
+	case errors.Is(err, storage.ErrNoVersion) && version >= 0 && version < latest:
+		return 0, fmt.Errorf("%w: version %d of %s is no longer kept; DESCRIBE HISTORY lists those that are", catalog.ErrTooEarly, version, def.Name)
+	case errors.Is(err, storage.ErrNoVersion):
+		return 0, fmt.Errorf("%w: %s has no version %d; its latest is %d", catalog.ErrNoSuchAge, def.Name, version, latest)
+	case err != nil || at > retention.Earliest().Add(time.Minute):
+		return at, err
+	}
+	// The version began before the window, or soon will have.
+	last := cmp.Or(retention.Dropped, retention.Now+1) - 1
+	if next, err := tx.VersionTime(ctx, stored, version+1); err == nil {
+		last = min(last, next-1)
+	} else if !errors.Is(err, storage.ErrNoVersion) {
+		return 0, err
+	}
+	if err := store.Settle(last); err != nil {
+		return 0, err
+	}
+	if current, err := tx.VersionAt(ctx, stored, last); err != nil || current == version {
+		return last, err
+	}
+	return st.versionTime(ctx, def, version) // The next one came meanwhile.
 }
 
 // resolvePast fills in an access whose reading is not of the present.

@@ -1,13 +1,14 @@
 package planner
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
 
 	grants "github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/catalog"
+	"github.com/ebbdb/ebb/parser"
+	"github.com/ebbdb/ebb/planner/system"
 )
 
 // maxName is MySQL's limit on the characters in a name.
@@ -27,15 +28,17 @@ func (p provider) Database(ctx *sql.Context, name string) (sql.Database, error) 
 	if db := st.catalog.Database(name); db != nil {
 		return database{db.Name}, nil
 	}
-	dropped := slices.ContainsFunc(st.catalog.DroppedDatabases(), func(db *catalog.Database) bool { return strings.EqualFold(db.Name, name) })
-	if dropped && st.readsPast() {
+	if strings.EqualFold(name, system.Name) {
+		return system.Database{Extra: st.extra}, nil
+	}
+	if st.catalog.DroppedDatabase(name) != nil && st.readsPast() {
 		return database{name}, nil
 	}
 	return nil, sql.ErrDatabaseNotFound.New(name)
 }
 
 func (p provider) HasDatabase(ctx *sql.Context, name string) bool {
-	return statementOf(ctx).catalog.Database(name) != nil
+	return statementOf(ctx).catalog.Database(name) != nil || strings.EqualFold(name, system.Name)
 }
 
 func (p provider) AllDatabases(ctx *sql.Context) (all []sql.Database) {
@@ -59,7 +62,7 @@ func (p provider) CreateCollatedDatabase(ctx *sql.Context, name string, collatio
 	if err := st.lock(ctx, name); err != nil {
 		return err
 	}
-	return st.edit.Put(&catalog.Database{Header: catalog.Header{Name: name}, Collation: collation.Name()})
+	return st.putDatabase(ctx, &catalog.Database{Header: catalog.Header{Name: name}, Collation: collation.Name()}, parser.ClausesOf(st.ast))
 }
 
 // DropDatabase leaves the contents as they are, for AS OF and UNDROP.

@@ -93,6 +93,7 @@ type statement struct {
 	edit        *catalog.Edit
 	drafts      []*draft
 	afterCommit []func()
+	cleanups    []func()
 }
 
 func (s *Session) newStatement(r request) *statement {

@@ -8,6 +8,7 @@ import (
 	_ "github.com/dolthub/go-mysql-server/sql/variables" // Defines MySQL's own.
 
 	"github.com/ebbdb/ebb/catalog"
+	"github.com/ebbdb/ebb/planner/system"
 	"github.com/ebbdb/ebb/storage"
 )
 
@@ -33,6 +34,7 @@ func defineVariables() {
 			Type: types.NewSystemIntType("innodb_lock_wait_timeout", 1, 1<<30, false),
 		},
 	}
+	variables = append(variables, system.Variables()...)
 	for name, value := range map[string]any{
 		"collation_server":     defaultCollation.Name(),
 		"collation_database":   defaultCollation.Name(),

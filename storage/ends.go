@@ -76,18 +76,20 @@ func (s *tableState) dropsColumn(i int) bool {
 	return old.Layout == next.Layout && slices.ContainsFunc(old.Columns, func(c Column) bool { return next.Position(c.ID) < 0 })
 }
 
-// billed returns some rows' share of a part's size, such that all parts add up to the files on
-// disk. A shared file counts for the table that wrote it, or else equally for those that borrow it.
+// billed returns some rows' share of a part's size, such that all parts add up to the files on disk.
 func (s *Store) billed(p *part, rows int64) int64 {
-	size := p.storedSize()
-	if p.Borrowed {
-		uses := s.data.usesOf(p.file())
-		if uses.owned {
-			return 0
-		}
-		size /= int64(max(uses.parts, 1))
+	return share(s.unshared(p, p.storedSize()), rows, int64(p.shownRows()))
+}
+
+// unshared counts a shared file for the table that wrote it, or else equally for those that borrow it.
+func (s *Store) unshared(p *part, size int64) int64 {
+	if !p.Borrowed {
+		return size
 	}
-	return share(size, rows, int64(p.shownRows()))
+	if uses := s.data.usesOf(p.file()); !uses.owned {
+		return size / int64(max(uses.parts, 1))
+	}
+	return 0
 }
 
 // Active is the size of a table's current rows.
@@ -95,7 +97,9 @@ type Active struct {
 	Rows int64
 	// LogicalBytes is their size uncompressed, and Bytes their share of the files.
 	LogicalBytes, Bytes int64
-	Files               int
+	// UnsharedLogicalBytes leaves out the rows in files that count for another table.
+	UnsharedLogicalBytes int64
+	Files                int
 	// Changed is the time of the newest version.
 	Changed Time
 }
@@ -107,7 +111,9 @@ func (t *Table) Active() Active {
 	for _, p := range t.state.Load().live {
 		rows := int64(p.liveRows())
 		total.Rows += rows
-		total.LogicalBytes += max(share(p.rows.rawSize(), rows, int64(p.rows.len()))-hiddenBytes*rows, 0)
+		logical := max(share(p.rows.rawSize(), rows, int64(p.rows.len()))-hiddenBytes*rows, 0)
+		total.LogicalBytes += logical
+		total.UnsharedLogicalBytes += t.store.unshared(p, logical)
 		total.Bytes += t.store.billed(p, rows)
 		if p.file() != nil {
 			total.Files++

@@ -36,6 +36,18 @@ func (w *Writer) Erase(ctx context.Context, ids *roaring64.Bitmap) (found *roari
 	return found, nil
 }
 
+// Holds returns those of the ids that the table stores any version of.
+func (t *Table) Holds(ids *roaring64.Bitmap) (*roaring64.Bitmap, error) {
+	defer t.store.data.unpin(t.store.data.pin())
+	found := roaring64.New()
+	for _, p := range t.state.Load().parts() {
+		if _, err := p.rowsWithIDs(ids, found); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
 // rowsWithIDs includes masked rows, whose bytes the part keeps on disk, but adds only the others' ids to found.
 func (p *part) rowsWithIDs(ids, found *roaring64.Bitmap) (*roaring.Bitmap, error) {
 	rows, masked := roaring.New(), p.masked()

@@ -126,10 +126,17 @@ func (t *Table) isLeftover(state *tableState, p *part) bool {
 		return false
 	}
 	return p.masked() != nil || slices.ContainsFunc(p.rows.columns().list, func(c Column) bool {
-		return c.ID < rowIDColumnID && !slices.ContainsFunc(state.schemas, func(d datedSchema) bool {
-			return d.schema.Layout == p.Layout && d.schema.Position(c.ID) >= 0
-		})
+		return c.ID < rowIDColumnID && !state.keepsColumn(p.Layout, c.ID)
 	})
+}
+
+func (s *tableState) keepsColumn(layout uint32, id ColumnID) bool {
+	return slices.ContainsFunc(s.schemas, func(d datedSchema) bool { return d.schema.Layout == layout && d.schema.Position(id) >= 0 })
+}
+
+// KeepsColumn reports whether the values of a column, in a layout, have not been given up for erasure.
+func (t *Table) KeepsColumn(layout uint32, id ColumnID) bool {
+	return t.state.Load().keepsColumn(layout, id)
 }
 
 // withoutSchemas returns the state without the schemas that were replaced at a due time.

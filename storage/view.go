@@ -98,10 +98,16 @@ func (tx *Tx) Versions(t *Table, schema *Schema, from, to Time) (*View, error) {
 	if err := tx.store.Settle(to); err != nil {
 		return nil, err
 	}
+	v := tx.Remains(t, schema, from, to)
+	return v, v.checkKept()
+}
+
+// Remains is Versions for a reader who wants what is still stored, though others were erased.
+func (tx *Tx) Remains(t *Table, schema *Schema, from, to Time) *View {
 	known := tx.store.Latest()
 	v := tx.newView(t, schema, from, to)
 	v.versions, v.known = true, known
-	return v, v.checkKept()
+	return v
 }
 
 func (tx *Tx) newView(t *Table, schema *Schema, from, to Time) *View {

@@ -117,19 +117,18 @@ func (s *Scheduler) scrubStore(ctx context.Context, _ catalog.ID) (storage.Time,
 }
 
 // Purge rewrites the table's files without their deleted rows, which move to history files.
-func (s *Scheduler) Purge(id catalog.ID) (storage.Work, error) { return s.compact(id, typePurge) }
+func (s *Scheduler) Purge(id catalog.ID) error { return s.compact(id, typePurge) }
 
 // Optimize does the same, under the name that merging and clustering go by.
-func (s *Scheduler) Optimize(id catalog.ID) (storage.Work, error) {
-	return s.compact(id, typeCompaction)
-}
+func (s *Scheduler) Optimize(id catalog.ID) error { return s.compact(id, typeCompaction) }
 
-func (s *Scheduler) compact(id catalog.ID, operation string) (storage.Work, error) {
+func (s *Scheduler) compact(id catalog.ID, operation string) error {
 	t, ok := s.find(id)
 	if !ok {
-		return storage.Work{}, nil
+		return nil
 	}
-	return s.step(t, operation, t.stored.Compact)
+	_, err := s.step(t, operation, t.stored.Compact)
+	return err
 }
 
 // Vacuum erases all that is due in a table, and returns when the bytes are gone.

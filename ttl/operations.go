@@ -103,8 +103,8 @@ func (s *Scheduler) changeOperations(ctx context.Context, change func(*storage.T
 	return err
 }
 
-// Operations visits the history, oldest first.
-func (s *Scheduler) Operations(ctx context.Context, visit func(Operation)) error {
+// Operations visits the history, oldest first, until visit returns false.
+func (s *Scheduler) Operations(ctx context.Context, visit func(Operation) bool) error {
 	tx := s.store.Begin()
 	defer tx.Rollback()
 	view, err := tx.Read(s.operations, operationsSchema)
@@ -116,9 +116,9 @@ func (s *Scheduler) Operations(ctx context.Context, visit func(Operation)) error
 		columns[i] = i
 	}
 	rows := view.Cursor(ctx, storage.Seek{Index: storage.Primary, Columns: columns})
-	for rows.Next() {
+	for more := true; more && rows.Next(); {
 		row := rows.Row()
-		visit(Operation{
+		more = visit(Operation{
 			ID: row[operationColumns].Int, TableID: catalog.ID(row[tableIDColumn].Int),
 			Start: storage.Time(row[startColumn].Int), End: storage.Time(row[endColumn].Int), Usage: time.Duration(row[usageColumn].Int),
 			Database: row[databaseColumn].Text, Table: row[tableColumn].Text,

@@ -117,9 +117,6 @@ func (a *access) locking(ctx *sql.Context) storage.Locking {
 	return storage.Locking{}
 }
 
-// Locks reports whether reading the table's rows locks them.
-func (a *access) Locks(ctx *sql.Context) bool { return a.locking(ctx).Mode != 0 }
-
 // View returns the rows that the running statement reads, without those that it writes itself.
 func (a *access) View(ctx *sql.Context) (view *storage.View, err error) {
 	st := statementOf(ctx)

@@ -21,6 +21,7 @@ import (
 
 	grants "github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/catalog"
+	"github.com/ebbdb/ebb/planner/vector"
 	"github.com/ebbdb/ebb/storage"
 	"github.com/ebbdb/ebb/ttl"
 )
@@ -37,6 +38,8 @@ type Config struct {
 	Accounts *grants.Accounts
 	// FileDir is the one folder that statements may use; empty for none.
 	FileDir string
+	// QueryMemory is how many bytes all running joins, groups and sorts together may hold; 0 for a default.
+	QueryMemory int64
 }
 
 // Engine serves sessions on one store. It is safe for concurrent use.
@@ -48,10 +51,11 @@ type Engine struct {
 	analyzer *analyzer.Analyzer
 	parser   syntax
 	// stock builds a node without Ebb's overrides, for the overrides themselves.
-	stock  *rowexec.BaseBuilder
-	shapes *otter.Cache[*catalog.Table, *shape]
-	events *scheduler
-	jobs   *ttl.Scheduler
+	stock    *rowexec.BaseBuilder
+	shapes   *otter.Cache[*catalog.Table, *shape]
+	events   *scheduler
+	columnar *vector.Executor
+	jobs     *ttl.Scheduler
 
 	mu       sync.Mutex
 	sessions map[uint32]*Session
@@ -81,6 +85,7 @@ func Open(store *storage.Store, config Config) (*Engine, error) {
 	e.stock = rowexec.NewBuilder(nil, overrides)
 	e.analyzer.Runner, e.analyzer.ExecBuilder.Runner, e.stock.Runner = e, e, e
 	e.analyzer.ExecBuilder.PriorityBuilder = overrider{e}
+	e.columnar = e.newExecutor()
 	e.analyzer.Catalog.StatsProvider = noStatistics{}
 	if err := e.destroyTemporaryTables(); err != nil {
 		return nil, err

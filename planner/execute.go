@@ -53,6 +53,9 @@ type request struct {
 // statement is committed if it is to be, or undone. Errors are *mysql.SQLError.
 func (s *Session) Execute(ctx context.Context, text string, multi bool, out Sink) (Result, error) {
 	return s.command(ctx, text, func(ctx *sql.Context) (Result, error) {
+		if result, done, err := s.runCached(ctx, text, nil, out); done {
+			return result, err
+		}
 		parsed, err := s.parse(ctx, text, multi)
 		if err != nil {
 			return Result{}, err
@@ -72,6 +75,7 @@ func (s *Session) command(parent context.Context, text string, do func(*sql.Cont
 			err = s.panicked(r)
 		}
 		kill()
+		s.endFastPaths()
 		s.show(sql.ProcessCommandSleep, "", nil)
 		if err != nil {
 			numbered := MySQLError(err)
@@ -140,6 +144,9 @@ func (st *statement) attempt(ctx *sql.Context, out Sink) (Result, error) {
 		node, err := st.plan(ctx)
 		if err != nil {
 			return Result{}, err
+		}
+		if result, err := st.runFast(ctx, node, out); !errors.Is(err, errMiss) {
+			return result, err
 		}
 		schema, rows, err := st.start(ctx, node)
 		if err != nil {

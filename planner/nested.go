@@ -79,6 +79,9 @@ func (c *collector) Row(_ *sql.Context, row sql.Row) error {
 type overrider struct{ engine *Engine }
 
 func (o overrider) Build(ctx *sql.Context, node sql.Node, row sql.Row) (sql.RowIter, error) {
+	if _, ok := node.(*plan.LoadData); ok {
+		return statementOf(ctx).loader.open(ctx)
+	}
 	call, ok := node.(*plan.Call)
 	if !ok {
 		return o.engine.showCreate(ctx, node)

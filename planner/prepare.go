@@ -91,6 +91,9 @@ func announcedSchema(ctx *sql.Context, bound sql.Node) sql.Schema {
 // ExecutePrepared is Execute for a prepared statement.
 func (s *Session) ExecutePrepared(ctx context.Context, p *Prepared, args []sqltypes.Value, out Sink) (Result, error) {
 	return s.command(ctx, p.Text, func(ctx *sql.Context) (Result, error) {
+		if result, done, err := s.runCached(ctx, p.Text, args, out); done {
+			return result, err
+		}
 		values := make([]sql.Expression, len(args))
 		for i, arg := range args {
 			var err error

@@ -32,7 +32,7 @@ func (st *statement) rewrite(ctx *sql.Context, node sql.Node) (sql.Node, error) 
 	if st.flags.JoinIsSet() || st.flags.SubqueryIsSet() {
 		eachNode(ctx, node, func(n sql.Node) { primeLookup(ctx, n) })
 	}
-	return node, nil
+	return st.session.engine.columnar.Rewrite(ctx, node)
 }
 
 // primeLookup spends the first lookup of a join on <=>, for which go-mysql-server asks for every

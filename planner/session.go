@@ -37,6 +37,10 @@ type Session struct {
 	// discarded holds dropped temporary tables until no transaction uses them.
 	discarded []*storage.Table
 
+	cache planCache
+	// path names the fast path that serves the statement, if any; lastPath, the one before.
+	path, lastPath string
+
 	mu      sync.Mutex
 	process sql.Process
 }
@@ -107,7 +111,7 @@ func (s *Session) Reset() {
 	database := s.GetCurrentDatabase()
 	s.BaseSession = sql.NewBaseSessionWithClientServer("", s.Client(), s.ID())
 	s.SetCurrentDatabase(database)
-	s.next, s.asOf, s.prepared = nextTransaction{}, 0, nil
+	s.next, s.asOf, s.prepared, s.cache = nextTransaction{}, 0, nil, planCache{}
 }
 
 // Close rolls back, and releases the session's locks and temporary tables.

@@ -89,6 +89,7 @@ type statement struct {
 	used     []*access
 	writers  map[catalog.ID]*rowWriter
 	redacted string
+	loader   *loader
 
 	edit        *catalog.Edit
 	drafts      []*draft

@@ -47,7 +47,7 @@ func defineVariables() {
 		mended.Default = value
 		variables = append(variables, &mended)
 	}
-	sql.SystemVariables.AddSystemVariables(variables)
+	sql.SystemVariables.AddSystemVariables(append(variables, fastVariables()...))
 }
 
 // variable returns a session variable, or the zero value if it is NULL.
@@ -72,5 +72,6 @@ func (s *Session) SetSessionVariable(ctx *sql.Context, name string, value any) e
 		}
 		s.asOf = at
 	}
+	s.cache.settingChanged(strings.ToLower(name))
 	return s.BaseSession.SetSessionVariable(ctx, name, value)
 }

@@ -19,7 +19,7 @@ type rowWriter struct {
 	*shape
 	statement *statement
 	noted     bool
-	updating int // how many of its updates are cascading
+	updating  int // how many of its updates are cascading
 	originals originals
 	links     *links
 	formulas  *formulas

@@ -1,6 +1,8 @@
 package server
 
 import (
+	"time"
+
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/types"
 	"github.com/dolthub/vitess/go/mysql"
@@ -8,7 +10,9 @@ import (
 	"github.com/dolthub/vitess/go/vt/proto/query"
 
 	"github.com/ebbdb/ebb/planner"
+	"github.com/ebbdb/ebb/planner/codec"
 	"github.com/ebbdb/ebb/server/wire"
+	"github.com/ebbdb/ebb/storage"
 )
 
 // floatingDecimals says that a column has no fixed number of decimals.
@@ -29,7 +33,7 @@ type resultWriter struct {
 	scratch []byte
 }
 
-var _ planner.Sink = (*resultWriter)(nil)
+var _ planner.StoredSink = (*resultWriter)(nil)
 
 func (w *resultWriter) start(session *planner.Session, binary bool) {
 	w.session, w.binary, w.open = session, binary, false
@@ -50,20 +54,59 @@ func (w *resultWriter) Columns(ctx *sql.Context, schema sql.Schema) error {
 func (w *resultWriter) Row(ctx *sql.Context, values sql.Row) error {
 	row := w.wire.BeginRow(w.columns, w.binary)
 	for i := range w.columns {
-		if w.addDirectly(&row, w.columns[i].Type, values[i]) {
-			continue
-		}
-		value, err := w.schema[i].Type.SQL(ctx, w.scratch[:0], values[i])
-		switch {
-		case err != nil:
+		if err := w.add(ctx, &row, i, values[i]); err != nil {
 			return err
-		case value.IsNull():
-			row.Null()
-		default:
-			row.Text(value.Raw())
 		}
 	}
 	return row.End()
+}
+
+func (w *resultWriter) add(ctx *sql.Context, row *wire.Row, column int, boxed any) error {
+	if w.addDirectly(row, w.columns[column].Type, boxed) {
+		return nil
+	}
+	value, err := w.schema[column].Type.SQL(ctx, w.scratch[:0], boxed)
+	switch {
+	case err != nil:
+		return err
+	case value.IsNull():
+		row.Null()
+	default:
+		row.Text(value.Raw())
+	}
+	return nil
+}
+
+// StoredRow implements planner.StoredSink.
+func (w *resultWriter) StoredRow(ctx *sql.Context, codecs []*codec.Codec, values storage.Row, zone *time.Location) error {
+	row := w.wire.BeginRow(w.columns, w.binary)
+	for i, c := range codecs {
+		switch v, t := values[i], w.columns[i].Type; {
+		case v.Null:
+			row.Null()
+		case c.Stored.Kind == storage.Int && sqltypes.IsIntegral(t) && t != sqltypes.Year:
+			row.Int(v.Int)
+		case w.utf8 && isCharacters(t):
+			row.String(v.Text)
+		default:
+			if text, ok := c.AppendText(w.scratch[:0], v, zone); ok {
+				row.Text(text)
+				continue
+			}
+			value, err := c.Decode(v, zone)
+			if err == nil {
+				err = w.add(ctx, &row, i, value)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return row.End()
+}
+
+func isCharacters(t query.Type) bool {
+	return t == sqltypes.VarChar || t == sqltypes.Text || t == sqltypes.Char
 }
 
 // addDirectly adds the commonest values without go-mysql-server's conversions.
@@ -83,7 +126,7 @@ func (w *resultWriter) addDirectly(row *wire.Row, t query.Type, value any) bool 
 			return true
 		}
 	case string:
-		if w.utf8 && (t == sqltypes.VarChar || t == sqltypes.Text || t == sqltypes.Char) {
+		if w.utf8 && isCharacters(t) {
 			row.String(v)
 			return true
 		}

@@ -79,7 +79,10 @@ func Open(config Config) (*Server, error) {
 	}
 	s := &Server{store: store, log: config.Log, started: time.Now()}
 	if s.accounts, err = openAccounts(store, config.RootPassword); err == nil {
-		s.engine, err = planner.Open(store, planner.Config{Project: config.Project, Log: config.Log, Accounts: s.accounts, FileDir: config.FileDir})
+		s.engine, err = planner.Open(store, planner.Config{
+			Project: config.Project, Log: config.Log, Accounts: s.accounts, FileDir: config.FileDir,
+			QueryMemory: config.Storage.Memory / 4,
+		})
 	}
 	if err != nil {
 		return nil, errors.Join(err, store.Close())

@@ -36,6 +36,11 @@ func (c *Codec) Parse(text string, zone *time.Location) (storage.Value, bool) {
 		return c.parseTime(text, zone)
 	case sqltypes.Char, sqltypes.VarChar, sqltypes.Text, sqltypes.VarBinary, sqltypes.Blob:
 		return storage.Value{Text: text}, c.HoldsText(text)
+	case sqltypes.Enum:
+		members := c.SQL.(sql.EnumType)
+		index := members.IndexOf(text)
+		member, _ := members.At(index)
+		return storage.Value{Int: int64(index)}, index > 0 && member == text
 	}
 	return storage.Null, false
 }

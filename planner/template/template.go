@@ -50,11 +50,19 @@ type Template struct {
 
 // Split reports false for any text that the cache has no use for. Backslashes must be escapes.
 func (t *Template) Split(text string, args []sqltypes.Value) bool {
-	clear(t.Values)
 	*t = Template{Key: t.Key[:0], Values: t.Values[:0], text: strings.TrimRight(text, "; \t\r\n"), args: args}
 	ok := t.split()
 	t.text, t.args = "", nil
 	return ok
+}
+
+// Forget drops the values, which hold on to the statement's text.
+func (t *Template) Forget() {
+	const worthKeeping = 1 << 14
+	clear(t.Values)
+	if t.Values = t.Values[:0]; cap(t.Values) > worthKeeping {
+		t.Values = nil
+	}
 }
 
 func (t *Template) split() bool {

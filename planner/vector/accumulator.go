@@ -199,7 +199,7 @@ func (s *buffers) add(b *batch, groups []int32, n int, _ *column) error {
 	return w.eachRow(b, s.ids, func(i int, row sql.Row) error { return s.all[groups[i]].Update(w.ctx, row.Copy()) })
 }
 
-func (s *buffers) merge(*run, accumulator, []int32, int) error { return errGiveUp }
+func (s *buffers) merge(*run, accumulator, []int32, int) error { return ErrGiveUp }
 
 func (s *buffers) result(r *run, f *form, n int) (*column, error) {
 	out := &column{}

@@ -184,7 +184,7 @@ func (a *aggregateNode) finish(r *run, g *groups) (*table, error) {
 	for i, id := range a.ids {
 		c, err := g.accumulators[i].result(r, r.form(id), out.n)
 		if err != nil {
-			return nil, fmt.Errorf("%w: %w", errGiveUp, err)
+			return nil, fmt.Errorf("%w: %w", ErrGiveUp, err)
 		}
 		out.add(id, c)
 	}

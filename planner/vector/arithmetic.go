@@ -6,6 +6,8 @@ import (
 
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/vitess/go/sqltypes"
+
+	"github.com/ebbdb/ebb/planner/codec"
 )
 
 // operation fills out from left and right. It reports false on overflow or division by zero.
@@ -34,7 +36,7 @@ func (w *worker) arithmetic(e expression.BinaryExpression, op string, f *form) k
 		apply = quotient
 	// The general path cuts a quotient at a multiple of nine decimals before it rounds.
 	case op == "/" && f.scale%9 != 0 && f.scale > l.scale && f.scale-l.scale+r.scale <= maxScale:
-		apply, lAs, rAs = divider(powersOfTen[f.scale-l.scale+r.scale]), l, r
+		apply, lAs, rAs = divider(codec.PowersOfTen[f.scale-l.scale+r.scale]), l, r
 	}
 	if apply == nil || !convertible(l, lAs) || !convertible(r, rAs) {
 		return nil
@@ -197,7 +199,7 @@ func divideRounded(n, factor, divisor int64) (int64, bool) {
 
 // toFloats reports false where dividing two doubles might not round as reading the digits would.
 func toFloats(out, in []int64, scale int) bool {
-	floats, divisor := floatsOf(out), float64(powersOfTen[scale])
+	floats, divisor := floatsOf(out), float64(codec.PowersOfTen[scale])
 	var seen int64
 	for i, v := range in {
 		seen |= v ^ v>>63

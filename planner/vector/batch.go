@@ -80,7 +80,7 @@ func (b *batch) column(id sql.ColumnId) (*column, error) {
 			return c, nil
 		}
 	}
-	return nil, fmt.Errorf("%w: column %d is missing", errGiveUp, id)
+	return nil, fmt.Errorf("%w: column %d is missing", ErrGiveUp, id)
 }
 
 // keep narrows the batch to rows, which ascend.

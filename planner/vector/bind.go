@@ -49,6 +49,18 @@ func (c *compiler) bind(e sql.Expression, layout []sql.ColumnId, rel *relation) 
 	return out
 }
 
+// Repeatable reports whether evaluating the expressions changes nothing and runs no query.
+func Repeatable(exprs ...sql.Expression) bool {
+	repeatable := true
+	for _, e := range exprs {
+		inspect(e, func(e sql.Expression) {
+			_, subquery := e.(*plan.Subquery)
+			repeatable = repeatable && !subquery && harmless(e)
+		})
+	}
+	return repeatable
+}
+
 // harmless reports whether e itself may be evaluated on another goroutine, for more or fewer
 // rows than the general path would, and again if the executor gives up.
 func harmless(e sql.Expression) bool {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
+
+	"github.com/ebbdb/ebb/planner/codec"
 )
 
 // outcomes is the set of orders for which a comparison holds.
@@ -92,7 +94,7 @@ func (r *run) floorIn(f *form, value any) (floor int64, whole, ok bool) {
 			return 0, false, false
 		}
 		n, ok = scaled(value, scale)
-		unit = powersOfTen[scale-f.scale]
+		unit = codec.PowersOfTen[scale-f.scale]
 	} else if n, ok = microsOf(r.ctx, value); f.class == date {
 		unit = microsPerDay
 	}

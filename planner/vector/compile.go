@@ -29,6 +29,9 @@ type compiler struct {
 	scanned float64    // rows in the tables that the plan scans
 	// gains is set once the plan does more than hand over stored rows; blocks, once it must hold them.
 	gains, blocks, aggregates bool
+	sweeps                    bool // the caller takes the table locks
+	indexed                   bool // the general path reads some table through an index
+	locks                     bool
 	borrows                   bool // rows from the general path
 }
 
@@ -245,6 +248,9 @@ func (c *compiler) window(rel *relation, count sql.Expression, skip bool) bool {
 	n, ok := converted.(int64)
 	if err != nil || !ok || n < 0 {
 		return false
+	}
+	if c.locks && !c.blocks {
+		return false // The general path would stop early, and lock less.
 	}
 	top := c.settle(rel)
 	if bound := int(min(int64(top.offset)+min(n, noLimit), noLimit)); skip {

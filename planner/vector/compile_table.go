@@ -40,9 +40,14 @@ func (c *compiler) table(n sql.TableNode, s scope) *relation {
 		}
 		return nil
 	}
-	if t.Locks(c.ctx) {
+	// A scan locks the whole table, which is no more than reading all its rows one by one would.
+	_, whole := n.(*plan.ResolvedTable)
+	lock := t.Lock(c.ctx)
+	if c.locks = c.locks || lock.Mode != 0; lock.Wait != storage.WaitForLock ||
+		lock.Mode != 0 && !c.sweeps && (!whole || lock.Mode != storage.Shared) {
 		return nil
 	}
+	c.indexed = c.indexed || !whole
 	return c.scan(n, t, s)
 }
 
@@ -119,7 +124,7 @@ func (c *compiler) estimate(rel *relation, t Table, seek storage.Seek) bool {
 	if !bounded && seek.Ranges == nil || rel.reads < c.enough {
 		return true
 	}
-	view, err := t.View(c.ctx)
+	view, err := t.Sample(c.ctx)
 	if err != nil {
 		return false
 	}

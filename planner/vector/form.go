@@ -33,14 +33,6 @@ const (
 	maxScale        = storage.MaxDecimalDigits
 )
 
-var powersOfTen = func() (powers [maxScale + 1]int64) {
-	powers[0] = 1
-	for i := 1; i < len(powers); i++ {
-		powers[i] = powers[i-1] * 10
-	}
-	return powers
-}()
-
 // form describes a column's values.
 type form struct {
 	codec.Codec
@@ -186,9 +178,9 @@ func scaled(boxed any, scale int) (int64, bool) {
 	case shift > maxScale || shift < -maxScale:
 		return 0, false
 	case shift < 0:
-		return n / powersOfTen[-shift], n%powersOfTen[-shift] == 0
+		return n / codec.PowersOfTen[-shift], n%codec.PowersOfTen[-shift] == 0
 	default:
-		return multiplyExact(n, powersOfTen[shift])
+		return multiplyExact(n, codec.PowersOfTen[shift])
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/expression/function"
 	"github.com/dolthub/go-mysql-server/sql/types"
 
+	"github.com/ebbdb/ebb/planner/codec"
 	"github.com/ebbdb/ebb/planner/exact"
 )
 
@@ -212,7 +213,7 @@ func (w *worker) convert(e sql.Expression, to *form, compile func(sql.Expression
 	case from.class == date && to.class == moment:
 		step = func(out, in []int64) bool { return scaleBy(out, in, microsPerDay) }
 	case from.class == number && from.scale < to.scale:
-		step = func(out, in []int64) bool { return scaleBy(out, in, powersOfTen[to.scale-from.scale]) }
+		step = func(out, in []int64) bool { return scaleBy(out, in, codec.PowersOfTen[to.scale-from.scale]) }
 	default:
 		return k
 	}

@@ -114,7 +114,7 @@ func (p *prober) pairs(b *batch, left, right []int32, matched []bool, emits bool
 		if err == nil && p.refuted != nil {
 			var refuted []int32
 			if refuted, err = p.refuted(pairs); err == nil && len(rows)+len(refuted) < pairs.n {
-				err = errGiveUp
+				err = ErrGiveUp
 			}
 		}
 		if err != nil || len(rows) == 0 {
@@ -124,7 +124,7 @@ func (p *prober) pairs(b *batch, left, right []int32, matched []bool, emits bool
 	}
 	for _, row := range left {
 		if matched[row] && p.join.single {
-			return errGiveUp
+			return ErrGiveUp
 		}
 		matched[row] = true
 	}
@@ -140,7 +140,7 @@ func (p *prober) unknown(b *batch, keys []*column, matched []bool) ([]bool, erro
 		return nil, nil
 	}
 	if len(p.join.conditions) > 1 {
-		return nil, errGiveUp
+		return nil, ErrGiveUp
 	}
 	unknown := p.flags.get(b.n)
 	for i := range unknown {

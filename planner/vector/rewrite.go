@@ -39,25 +39,26 @@ type Executor struct {
 	Builder sql.NodeExecBuilder
 	// Memory is how many bytes all running plans together may hold.
 	Memory int64
+	// Ran is told of each plan that was not handed back.
+	Ran func(*sql.Context)
 
-	held   atomic.Int64
-	gaveUp atomic.Int64
+	held atomic.Int64
 }
-
-// GaveUp returns how many plans were handed back to the general path after they had started.
-func (x *Executor) GaveUp() int64 { return x.gaveUp.Load() }
 
 // Rewrite replaces the largest parts of an analyzed plan that the executor supports and would run faster.
 func (x *Executor) Rewrite(ctx *sql.Context, n sql.Node) (sql.Node, error) {
-	enabled, err := ctx.GetSessionVariable(ctx, enabledVariable)
-	if err != nil || enabled != int8(1) {
-		return n, err
+	enough, enabled := settings(ctx)
+	if !enabled {
+		return n, nil
 	}
-	enough, err := ctx.GetSessionVariable(ctx, minRowsVariable)
-	if err != nil {
-		return nil, err
-	}
-	return x.rewrite(ctx, n, float64(enough.(int64)))
+	return x.rewrite(ctx, n, enough)
+}
+
+func settings(ctx *sql.Context) (enough float64, enabled bool) {
+	on, _ := ctx.GetSessionVariable(ctx, enabledVariable)
+	value, _ := ctx.GetSessionVariable(ctx, minRowsVariable)
+	rows, _ := value.(int64)
+	return float64(rows), on == int8(1)
 }
 
 func (x *Executor) newCompiler(ctx *sql.Context, enough float64) *compiler {
@@ -76,6 +77,11 @@ func (x *Executor) rewrite(ctx *sql.Context, n sql.Node, enough float64) (sql.No
 			return n, err
 		}
 		return n.WithSource(source), err
+	case *plan.TableCopier:
+		source, err := x.rewrite(ctx, n.Source, enough)
+		copier := *n
+		copier.Source = source
+		return &copier, err
 	case *plan.SubqueryAlias:
 		if n.IsLateral || !n.Correlated.Empty() {
 			return n, nil
@@ -217,12 +223,12 @@ func (p *Plan) RowIter(ctx *sql.Context, outer sql.Row) (sql.RowIter, error) {
 	if err != nil {
 		r.close()
 		// Without groups or sorts the general path needs no memory for the rows.
-		if errors.Is(err, errGiveUp) || errors.Is(err, errMemory) && !p.blocks {
-			p.executor.gaveUp.Add(1)
+		if errors.Is(err, ErrGiveUp) || errors.Is(err, errMemory) && !p.blocks {
 			return p.executor.Builder.Build(ctx, p.original, outer)
 		}
 		return nil, err
 	}
+	p.executor.Ran(ctx)
 	out.run = r
 	for _, id := range p.columns {
 		out.columns, out.forms = append(out.columns, t.column(id)), append(out.forms, p.form(id))

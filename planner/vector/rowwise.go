@@ -28,7 +28,7 @@ func (w *worker) eachRow(b *batch, ids []sql.ColumnId, visit func(i int, row sql
 		}
 		// The general path filters in another order, so only it can say whether this row matters.
 		if err := visit(i, w.row); err != nil {
-			return fmt.Errorf("%w: %w", errGiveUp, err)
+			return fmt.Errorf("%w: %w", ErrGiveUp, err)
 		}
 	}
 	return nil

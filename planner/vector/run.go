@@ -13,10 +13,10 @@ import (
 )
 
 var (
-	// errGiveUp hands the whole plan back to the general path.
-	errGiveUp = errors.New("the columnar executor cannot run this exactly")
+	// ErrGiveUp hands the whole plan back to the general path.
+	ErrGiveUp = errors.New("the columnar executor cannot run this exactly")
 	// errSlow makes an expression go row by row for one batch: a value overflowed, or is boxed.
-	errSlow = fmt.Errorf("%w: a value does not fit its kernel", errGiveUp)
+	errSlow = fmt.Errorf("%w: a value does not fit its kernel", ErrGiveUp)
 
 	errMemory = mysql.NewSQLError(mysql.EROutOfSortMemory, "HY001",
 		"Out of memory: the query needs more than is free for joins, groups and sorts. Narrow it, or raise --memory")

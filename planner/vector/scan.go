@@ -24,8 +24,10 @@ type Table interface {
 	Stored() (table *storage.Table, schema *storage.Schema, positions []int, ok bool)
 	// View returns what the table's own iterator would read in this statement.
 	View(*sql.Context) (*storage.View, error)
-	// Locks reports whether reading the view locks rows.
-	Locks(*sql.Context) bool
+	// Sample returns about the same rows, to be counted. It locks nothing and takes no snapshot.
+	Sample(*sql.Context) (*storage.View, error)
+	// Lock returns the lock that reading a row of the view takes; its Mode is 0 for none.
+	Lock(*sql.Context) storage.Locking
 	// Column describes the column at a position of the stored schema, projected or not.
 	Column(position int) *sql.Column
 	// Seek returns how the table's own iterator would serve an index lookup.

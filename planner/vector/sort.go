@@ -158,7 +158,7 @@ func (o *ordering) compare(a []*column, i int, b []*column, j int) int {
 func (o *ordering) err() error {
 	for i := range o.comparers {
 		if err := o.comparers[i].err; err != nil {
-			return fmt.Errorf("%w: %w", errGiveUp, err)
+			return fmt.Errorf("%w: %w", ErrGiveUp, err)
 		}
 	}
 	return nil

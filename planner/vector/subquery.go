@@ -31,7 +31,7 @@ func (s *scalar) run(r *run) error {
 	case err != nil:
 		return err
 	case t.n > 1:
-		return errGiveUp // It is an error only if some row needs the value.
+		return ErrGiveUp // It is an error only if some row needs the value.
 	case t.n == 1:
 		s.value.Val = r.form(s.column).box(t.column(s.column), 0)
 	default:

@@ -7,6 +7,7 @@ import (
 	"github.com/cockroachdb/apd/v3"
 	"github.com/dolthub/go-mysql-server/sql"
 
+	"github.com/ebbdb/ebb/planner/codec"
 	"github.com/ebbdb/ebb/planner/exact"
 	"github.com/ebbdb/ebb/storage"
 )
@@ -143,9 +144,9 @@ func (s *summer) quickResult(f *form, t total) (int64, bool) {
 	case f.class != number || f.scale < s.arg.scale || t.high != sum>>63:
 		return 0, false
 	case divisor == 1:
-		return multiplyExact(sum, powersOfTen[f.scale-s.arg.scale])
+		return multiplyExact(sum, codec.PowersOfTen[f.scale-s.arg.scale])
 	default:
-		return divideRounded(sum, powersOfTen[f.scale-s.arg.scale], divisor)
+		return divideRounded(sum, codec.PowersOfTen[f.scale-s.arg.scale], divisor)
 	}
 }
 

@@ -30,19 +30,30 @@ func programKeyword(l tokenList) int {
 	if !l.at(0).isAny("CREATE", "ALTER") {
 		return 0
 	}
-	i := l.skip(1, "OR", "REPLACE")
-	if l.match(i, "DEFINER", "=") {
-		if i += 3; l.at(i).is("@") {
-			i += 2
-		} else if l.at(i).kind == variable {
-			i++
-		}
-		i = l.skip(i, "(", ")")
-	}
-	if l.at(i).isAny("PROCEDURE", "FUNCTION", "TRIGGER", "EVENT") {
+	if i := definerClause(l).to; l.at(i).isAny("PROCEDURE", "FUNCTION", "TRIGGER", "EVENT") {
 		return i
 	}
 	return 0
+}
+
+// definerClause returns where a CREATE statement has DEFINER, or would have it.
+func definerClause(l tokenList) span {
+	i := l.skip(1, "OR", "REPLACE")
+	if l.match(i, "ALGORITHM", "=") {
+		i += 3
+	}
+	if !l.match(i, "DEFINER", "=") {
+		return span{i, i}
+	}
+	_, length := readAccount(l[i+2:])
+	return span{i, i + 2 + length}
+}
+
+// WithDefiner returns a CREATE statement that names a definer.
+func WithDefiner(create string, definer Account) string {
+	l, _ := scanStatement(&scanner{src: create})
+	clause := definerClause(l)
+	return create[l.at(0).start:l.at(clause.from-1).end()] + " DEFINER=" + definer.String() + " " + create[l.at(clause.to).start:]
 }
 
 func definesProgram(l tokenList) bool { return programKeyword(l) > 0 }

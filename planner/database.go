@@ -155,7 +155,7 @@ func drop[T any, P interface {
 }
 
 func (d database) CreateView(ctx *sql.Context, name, query, create string) error {
-	view := &catalog.View{Header: catalog.Header{Name: name}, Select: query, Create: create, SQLMode: sql.LoadSqlMode(ctx).String(), Definer: account(ctx)}
+	view := &catalog.View{Header: catalog.Header{Name: name}, Select: query, Create: signed(ctx, create), SQLMode: sql.LoadSqlMode(ctx).String(), Definer: account(ctx)}
 	return d.put(ctx, view, sql.ErrExistingView.New(d.name, name))
 }
 
@@ -234,7 +234,7 @@ func procedureDetails(r *catalog.Routine) sql.StoredProcedureDetails {
 }
 
 func (d database) SaveStoredProcedure(ctx *sql.Context, p sql.StoredProcedureDetails) error {
-	routine := &catalog.Routine{Header: catalog.Header{Name: p.Name}, Create: p.CreateStatement, SQLMode: p.SqlMode, Definer: account(ctx)}
+	routine := &catalog.Routine{Header: catalog.Header{Name: p.Name}, Create: signed(ctx, p.CreateStatement), SQLMode: p.SqlMode, Definer: account(ctx)}
 	return d.put(ctx, routine, sql.ErrStoredProcedureAlreadyExists.New(p.Name))
 }
 

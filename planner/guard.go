@@ -12,6 +12,7 @@ import (
 
 	grants "github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/catalog"
+	"github.com/ebbdb/ebb/parser"
 )
 
 var _ grants.Holder = (*Session)(nil)
@@ -103,6 +104,14 @@ func account(ctx *sql.Context) string {
 	return definer
 }
 
+// signed names the definer in a definition's text, so that a dump does not hand it to whoever loads the dump.
+func signed(ctx *sql.Context, create string) string {
+	if grants.Acting(ctx) == nil {
+		return create
+	}
+	return parser.WithDefiner(create, parser.ParseAccount(account(ctx)))
+}
+
 // listed reports whether a list of names may hold an object. A statement that changes definitions
 // lists names to keep them consistent, and must miss none.
 func listed(ctx *sql.Context, o grants.Object) bool {
@@ -133,7 +142,20 @@ func (s *Session) visibleProcesses(all []sql.Process) []sql.Process {
 	return slices.DeleteFunc(all, func(p sql.Process) bool { return p.User != login.Account.User })
 }
 
-var allPrivileges = mysql_db.NewPrivilegeSetWithAllPrivileges()
-
-// GetPrivilegeSet implements sql.Session. go-mysql-server is told that all is allowed, as the lists it gets are filtered.
-func (s *Session) GetPrivilegeSet() (sql.PrivilegeSet, uint64) { return allPrivileges, 1 }
+// GetPrivilegeSet implements sql.Session. go-mysql-server is told that all is allowed, as the lists it gets are
+// filtered; but for SHOW VIEW, as it lists a view and the view's text from one source.
+func (s *Session) GetPrivilegeSet() (sql.PrivilegeSet, uint64) {
+	set, login, cat := mysql_db.NewPrivilegeSetWithAllPrivileges(), s.Acting(), s.engine.catalog.Present()
+	if login.On(grants.Object{})&grants.ShowView != 0 {
+		return set, 1
+	}
+	set.RemoveGlobalStatic(sql.PrivilegeType_ShowView)
+	for _, db := range cat.Databases() {
+		for _, view := range cat.Views(db.ID) {
+			if login.On(grants.Object{Database: db.Name, Name: view.Name})&grants.ShowView != 0 {
+				set.AddTable(db.Name, view.Name, sql.PrivilegeType_ShowView)
+			}
+		}
+	}
+	return set, 1
+}

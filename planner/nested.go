@@ -95,9 +95,9 @@ func (o overrider) Build(ctx *sql.Context, node sql.Node, row sql.Row) (sql.RowI
 	s.SetCurrentDatabase(call.Database().Name())
 	cat := statementOf(ctx).catalog
 	routine := cat.Routine(database{call.Database().Name()}.idIn(cat), call.Name, false)
-	body, err := s.runnerFor(ctx, routine)
-	if err != nil {
+	var err error
+	if call.Runner, err = s.runnerFor(ctx, routine); err != nil {
 		return nil, err
 	}
-	return o.engine.stock.Build(ctx, call.SetStatementRunner(ctx, body), row)
+	return o.engine.stock.Build(ctx, call, row)
 }

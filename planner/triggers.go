@@ -70,7 +70,7 @@ func (d database) CreateTrigger(ctx *sql.Context, trigger sql.TriggerDefinition)
 	}
 	return st.amend(ctx, def, func(def *catalog.Table) error {
 		def.Triggers = append(def.Triggers, catalog.Trigger{
-			Name: trigger.Name, Create: trigger.CreateStatement, SQLMode: trigger.SqlMode, Definer: account(ctx), Created: storage.TimeOf(trigger.CreatedAt),
+			Name: trigger.Name, Create: signed(ctx, trigger.CreateStatement), SQLMode: trigger.SqlMode, Definer: account(ctx), Created: storage.TimeOf(trigger.CreatedAt),
 		})
 		return nil
 	})

@@ -119,7 +119,7 @@ func TestLoadDataLocal(t *testing.T) {
 	c.Run("CREATE TABLE t (id INT PRIMARY KEY, name TEXT)", "LOAD DATA LOCAL INFILE 'Reader::rows' INTO TABLE t FIELDS TERMINATED BY ','")
 	assert.Equal(t, []string{"20000 | name 9999"}, c.Rows("SELECT COUNT(*), MAX(name) FROM t"))
 
-	c.Run("CREATE TABLE u (id INT, name TEXT)", "CREATE TRIGGER g BEFORE INSERT ON u FOR EACH ROW SET new.id = (SELECT id FROM t)")
+	c.Run("CREATE TABLE u (id TINYINT CHECK (id < 100), name TEXT)")
 	assert.Positive(t, c.Fails("LOAD DATA LOCAL INFILE 'Reader::rows' INTO TABLE u FIELDS TERMINATED BY ','"))
 	assert.Equal(t, []string{"0"}, c.Rows("SELECT COUNT(*) FROM u"), "a load that fails half way leaves the connection usable")
 }

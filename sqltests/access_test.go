@@ -78,7 +78,7 @@ func TestUserWithoutRights(t *testing.T) {
 	s := servertest.Start(t, servertest.Options{})
 	root := s.Connect("root", "test")
 	root.Run("CREATE USER nobody IDENTIFIED BY 'secret'", "CREATE TABLE t (a INT)", "INSERT INTO t VALUES (1)",
-		"CREATE VIEW v AS SELECT * FROM t", "CREATE PROCEDURE p() SELECT 1", "CREATE TRIGGER g AFTER INSERT ON t FOR EACH ROW SET @a = 1",
+		"CREATE VIEW v AS SELECT * FROM t", "CREATE PROCEDURE p() SELECT 1", "CREATE TRIGGER g BEFORE INSERT ON t FOR EACH ROW SET new.a = 1",
 		"CREATE EVENT e ON SCHEDULE EVERY 1 DAY DO SELECT 1")
 	require.Equal(t, []string{"2"}, root.Rows("SELECT CONNECTION_ID()"))
 	nobody, sql := s.Connect("nobody", ""), parser.New(parser.Config{})
@@ -172,11 +172,10 @@ func TestEventRunsAsItsDefiner(t *testing.T) {
 	root.Run("CREATE TABLE mine (who TEXT)", "CREATE TABLE private (a INT)", "CREATE USER ada IDENTIFIED BY 'secret'",
 		"GRANT EVENT ON test.* TO ada", "GRANT INSERT ON mine TO ada", "CREATE EVENT e ON SCHEDULE EVERY 1 SECOND DISABLE DO SELECT 1")
 	s.Connect("ada", "test").Run(`ALTER EVENT e ENABLE DO BEGIN
-		DECLARE CONTINUE HANDLER FOR SQLEXCEPTION SET @refused = 1;
-		INSERT INTO private VALUES (1);
 		INSERT INTO mine VALUES (CURRENT_USER());
+		INSERT INTO private VALUES (1);
 	END`)
-	require.Eventually(t, func() bool { return len(root.Rows("SELECT * FROM mine")) > 0 }, 20*time.Second, 20*time.Millisecond)
+	require.Eventually(t, func() bool { return len(root.Rows("SELECT * FROM mine")) > 1 }, 20*time.Second, 20*time.Millisecond)
 	assert.Equal(t, []string{"ada@%"}, root.Rows("SELECT DISTINCT who FROM mine"))
 	assert.Empty(t, root.Rows("SELECT * FROM private"))
 }

@@ -23,8 +23,6 @@ SELECT * FROM test.own_total;
 --! 1356
 SHOW CREATE VIEW test.total;
 --! 1142
-SELECT view_definition FROM information_schema.views WHERE view_definition LIKE '%salaries%';
---0
 CALL test.pay();
 --> root@%
 CALL test.own_pay();
@@ -33,6 +31,9 @@ SELECT * FROM test.salaries;
 --! 1142
 INSERT INTO test.inbox VALUES (1);
 
+USE test;
+SELECT view_definition FROM information_schema.views WHERE view_definition LIKE '%salaries%';
+--0
 USE home;
 CREATE TABLE t (a INT);
 CREATE TABLE u (a INT);
@@ -57,6 +58,12 @@ SET @then = NOW(6);
 CREATE TRIGGER direct AFTER INSERT ON t FOR EACH ROW UPDATE test.salaries SET amount = 0;
 CREATE TRIGGER indirect AFTER INSERT ON u FOR EACH ROW CALL test.own_pay();
 CREATE PROCEDURE trap() UPDATE test.salaries SET amount = 0;
+SHOW CREATE PROCEDURE trap;
+--: Create Procedure
+--> CREATE DEFINER=`ada`@`%` PROCEDURE trap() UPDATE test.salaries SET amount = 0
+SHOW CREATE VIEW relay;
+--: Create View
+--> CREATE DEFINER=`ada`@`%` VIEW relay AS SELECT * FROM test.total
 
 -- An administrator who sets them off lends them nothing.
 --@ as root

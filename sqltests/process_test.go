@@ -98,7 +98,9 @@ func testFirstStart(t *testing.T, binary, dir string) {
 	require.Error(t, err)
 	assert.Contains(t, string(second), "in use by another server")
 
-	run := func(text string) string { return words(output(t, command(t, binary, "sql", "--data-dir", dir, "-e", text))) }
+	run := func(text string) string {
+		return words(output(t, command(t, binary, "sql", "--data-dir", dir, "-e", text)))
+	}
 	run("CREATE DATABASE d; CREATE TABLE d.t (a INT); INSERT INTO d.t VALUES (7); ALTER USER root IDENTIFIED BY 'new'")
 	open, err := p.open(t, "new").BeginTx(t.Context(), nil)
 	require.NoError(t, err)

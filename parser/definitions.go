@@ -118,9 +118,14 @@ func (r *rewriter) createTable(i int) error {
 	name := l.skipName(l.skip(l.find(i, "TABLE")+1, "IF", "NOT", "EXISTS")) - 1
 	i = name + 1
 	hasColumns := l.at(i).is("(") && !l.at(i+1).isAny("SELECT", "WITH", "LIKE", "(")
-	if hasColumns {
+	switch {
+	case hasColumns:
 		r.columnTypes(i)
+		r.indexMethods(i)
 		i = l.step(i)
+	case l.match(i, "(", "LIKE"):
+		r.replace(i, i+1, " ")
+		r.replace(l.step(i)-1, l.step(i), "")
 	}
 	statementEnd := l.find(i)
 	for end := l.find(i, "AS", "SELECT", "LIKE"); i < end; {

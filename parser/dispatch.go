@@ -125,6 +125,7 @@ func (r *rewriter) statement(i int) error {
 		}
 		return err
 	}
+	r.respell(i)
 	switch {
 	case l.opens(i, "CREATE [OR] [REPLACE] [TEMPORARY] TABLE"):
 		return r.createTable(i)

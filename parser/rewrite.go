@@ -65,6 +65,7 @@ func (r *rewriter) rewrite() error {
 	if err := r.statement(0); err != nil {
 		return err
 	}
+	r.assignments()
 	for i, t := range r.tokens {
 		var err error
 		switch t.kind {
@@ -95,7 +96,7 @@ func (r *rewriter) word(i int) error {
 	switch {
 	case needsQuotes(t.text), t.is(systemDatabase) && !l.at(i-1).is("REFERENCE") && !l.at(i+1).is("VERSIONING"):
 		r.replace(i, i+1, QuoteName(t.text))
-	case l.at(i - 1).is("."):
+	case l.at(i - 1).is("."), r.respellOperator(i):
 	case l.match(i, "TIMESTAMP_SUB", "("), l.match(i, "TIMESTAMP_ADD", "("):
 		r.replace(i, i+1, "DATE"+t.text[len("TIMESTAMP"):])
 	case l.match(i, "DEFINER", "=", "CURRENT_USER") && l.at(i-1).isAny("CREATE", "ALTER", "REPLACE", "UNDEFINED", "MERGE", "TEMPTABLE"):
@@ -120,6 +121,8 @@ func (r *rewriter) punctuation(i int) error {
 		r.replace(i, i+1, " :v"+strconv.Itoa(r.params)+" ")
 	case opensFalseComment(r.tokens.at(i-1), t):
 		r.replace(i, i+1, " "+t.text)
+	case t.is(":") && r.tokens.at(i+1).kind == word && definesProgram(r.tokens): // vitess would take "label:BEGIN" for a parameter
+		r.insertAfter(i, " ")
 	case t.text[0] == '@':
 		return r.timeClause(i)
 	}

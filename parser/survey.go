@@ -65,6 +65,7 @@ func (p *Parser) survey(src string, ansiQuotes bool) (findings, error) {
 				prefix = true
 			case "FROM":
 				top.inFrom = true
+				found.plain = found.plain && (!previous.is("DELETE") || deletesWithoutAlias(s))
 			case "WHERE", "GROUP", "ORDER":
 				top.inFrom = false
 			case "UNION", "INTERSECT", "EXCEPT", "JOIN":
@@ -74,7 +75,8 @@ func (p *Parser) survey(src string, ansiQuotes bool) (findings, error) {
 				defines, found.plain = true, false
 			case "PROCEDURE", "FUNCTION", "TRIGGER", "EVENT":
 				mayHoldOthers = defines
-			case "FOR", "OF", "LOCK", "SYSTEM", "VERSIONS", "HISTORY", "PARTITION", "TIMESTAMP_SUB", "TIMESTAMP_ADD":
+			case "FOR", "OF", "LOCK", "SYSTEM", "VERSIONS", "HISTORY", "PARTITION", "TIMESTAMP_SUB", "TIMESTAMP_ADD",
+				"ANY", "SOME", "ALL", "UNKNOWN", "LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED":
 				found.plain = false
 			default:
 				if previous.kind == endOfText || needsQuotes(t.text) || previous.is("AS") && typeSynonym(t) != "" {
@@ -111,7 +113,7 @@ func (p *Parser) survey(src string, ansiQuotes bool) (findings, error) {
 				found.params++
 			case '.':
 				found.plain = found.plain && !p.isQualifier(previous)
-			case '@':
+			case '@', ':':
 				found.plain = false
 			case '-', '+', '!', '~', '/':
 				prefix = true
@@ -128,6 +130,17 @@ func (p *Parser) survey(src string, ansiQuotes bool) (findings, error) {
 		}
 	}
 	return found, nil
+}
+
+// deletesWithoutAlias looks ahead from DELETE FROM.
+func deletesWithoutAlias(s scanner) bool {
+	s.next()
+	t := s.next()
+	if t.is(".") {
+		s.next()
+		t = s.next()
+	}
+	return !t.isName() || t.is("WHERE")
 }
 
 // toUpper returns nothing for a word that is too long for buf, and so for a keyword.

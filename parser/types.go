@@ -66,3 +66,13 @@ func (r *rewriter) castType(i int) {
 		r.replace(last, last+1, castTypes[name])
 	}
 }
+
+// indexMethods drops USING BTREE and USING HASH before an index's columns, where vitess does not take them.
+// Like InnoDB, Ebb has one kind of index.
+func (r *rewriter) indexMethods(open int) {
+	for l, i, end := r.tokens, open+1, r.tokens.step(open); i < end; i = l.step(i) {
+		if l.opens(i, "USING BTREE|HASH (") {
+			r.replace(i, i+2, " ")
+		}
+	}
+}

@@ -191,6 +191,8 @@ func (e *Engine) showCreate(ctx *sql.Context, node sql.Node) (sql.RowIter, error
 	case *plan.ShowCreateTable:
 		if t := tableOf(n.Child); t != nil {
 			clauses = ownClauses(t.def, e.store.Now())
+		} else {
+			return e.showCreateView(ctx)
 		}
 	case *plan.ShowCreateDatabase:
 		if db := statementOf(ctx).catalog.Database(n.Database().Name()); db != nil {

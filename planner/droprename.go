@@ -2,7 +2,6 @@ package planner
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -260,19 +259,10 @@ func (st *statement) adoptChildren(ctx *sql.Context, database string, parent *ca
 	return nil
 }
 
-func (st *statement) renameView(ctx *sql.Context, db database, view catalog.View, name string) error {
-	parsed, err := st.session.engine.parser.First(ctx, view.Create, false, sql.NewSqlModeFromString(view.SQLMode).ParserOptions())
-	if err != nil {
+func (st *statement) renameView(ctx *sql.Context, db database, view catalog.View, name string) (err error) {
+	if view.Create, err = st.session.engine.viewStatement(ctx, &view, name); err != nil {
 		return err
 	}
-	spec, security, columns := parsed.Statement.(*ast.DDL).ViewSpec, "", ""
-	if spec.Security != "" {
-		security = "SQL SECURITY " + strings.ToUpper(spec.Security) + " "
-	}
-	if len(spec.Columns) > 0 {
-		columns = " " + ast.String(spec.Columns)
-	}
 	view.Name = name
-	view.Create = fmt.Sprintf("CREATE %s%sVIEW %s%s AS %s", definerClause(spec.Definer), security, quoteName(name), columns, view.Select)
 	return db.put(ctx, &view, sql.ErrTableAlreadyExists.New(name))
 }

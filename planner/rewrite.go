@@ -24,6 +24,7 @@ func (st *statement) rewrite(ctx *sql.Context, node sql.Node) (sql.Node, error) 
 		return nil, err
 	}
 	if st.kind == changes {
+		eachNode(ctx, node, aimUpdateJoin)
 		if err := markTargets(ctx, node); err != nil {
 			return nil, err
 		}

@@ -21,9 +21,10 @@ import (
 // withoutRights has every kind of statement, under the error that it gives a user with no privileges.
 var withoutRights = map[int][]string{
 	0: {
-		"SELECT 1", "SELECT 1 UNION SELECT 2", "SELECT LOAD_FILE('/no/such/file')", "SET @a = 1, sql_mode = ''", "EXPLAIN SELECT 1",
+		"SELECT 1", "SELECT 1 UNION SELECT 2", "SELECT LOAD_FILE('/no/such/file')", "SET @a = 1, sql_mode = ''", "EXPLAIN FORMAT=TREE SELECT 1",
+		"CREATE ALERT a EVERY 1 DAY IF EXISTS (SELECT 1)", "DROP ALERT a",
 		"BEGIN", "SAVEPOINT s", "ROLLBACK TO s", "RELEASE SAVEPOINT s", "COMMIT", "ROLLBACK", "UNLOCK TABLES",
-		"PREPARE p FROM 'SELECT 1'", "EXECUTE p", "DEALLOCATE PREPARE p", "SHOW DATABASES", "SHOW PROCESSLIST", "SHOW VARIABLES",
+		"PREPARE p FROM 'SELECT 1'", "EXECUTE p", "DEALLOCATE PREPARE p", "SHOW DATABASES", "SHOW SCHEMAS DROPPED", "SHOW PROCESSLIST", "SHOW VARIABLES",
 		"SHOW PRIVILEGES", "SHOW GRANTS", "SHOW CREATE USER CURRENT_USER", "SET ROLE NONE", "SET PASSWORD = 'secret'",
 		"SET DEFAULT ROLE NONE TO nobody", "WITH c AS (SELECT 1) SELECT * FROM c",
 	},
@@ -53,11 +54,11 @@ var withoutRights = map[int][]string{
 		"SHOW TBLPROPERTIES test.t", "DESCRIBE TABLE EXTENDED test.t", "ALTER TABLE test.t DROP ROW DELETION",
 		"RESTORE test.t VERSION AS OF 0", "UNDROP TABLE test.u", "CREATE TABLE test.u CLONE test.t", "DROP SNAPSHOT TABLE test.t",
 		"VACUUM test.t", "OPTIMIZE test.t", "REORG TABLE test.t APPLY (PURGE)", "ERASE FROM test.t WHERE a = 1",
-		"GRANT SELECT ON test.t TO nobody",
+		"GRANT SELECT ON test.t TO nobody", "CREATE ALERT b EVERY 1 DAY IF EXISTS (SELECT * FROM test.t)", "CALL run_maintenance('test.t')",
 	},
 	1227: {
 		"SET GLOBAL max_connections = 1", "SET @@global.max_connections = 1", "SET @a = 1, PERSIST max_connections = 1",
-		"SET GLOBAL TRANSACTION READ ONLY", "FLUSH PRIVILEGES", "SELECT 1 INTO OUTFILE '/no/such/file'",
+		"CALL advance_clock('1 seconds')", "CALL allow_fail_safe_recovery('test', '1 hours')", "SET GLOBAL TRANSACTION READ ONLY", "FLUSH PRIVILEGES", "SELECT 1 INTO OUTFILE '/no/such/file'",
 		"CREATE USER u", "ALTER USER root IDENTIFIED BY 'x'", "ALTER USER nobody ACCOUNT UNLOCK", "SET PASSWORD FOR root = 'x'",
 		"RENAME USER root TO u", "DROP USER root", "CREATE ROLE r", "GRANT root TO nobody", "REVOKE root FROM root",
 		"GRANT ALL ON *.* TO nobody", "REVOKE ALL, GRANT OPTION FROM root", "SET DEFAULT ROLE NONE TO root",
@@ -71,7 +72,7 @@ var withoutRights = map[int][]string{
 
 // notSentAlone are vitess's kinds that stand only inside others, or that Ebb's own grammar reads instead.
 var notSentAlone = strings.Fields(`ParenSelect ValuesStatement BeginEndBlock CaseStatement IfStatement Declare OpenCursor CloseCursor
-	FetchCursor Loop Repeat While Leave Return Iterate Resignal InjectedStatement Stream OtherRead OtherAdmin CreateUser RenameUser DropUser
+	FetchCursor Loop Repeat While Leave Return Iterate Resignal InjectedStatement SrsAttribute Stream OtherRead OtherAdmin CreateUser RenameUser DropUser
 	CreateRole DropRole GrantPrivilege GrantRole GrantProxy RevokePrivilege RevokeRole RevokeProxy ShowGrants`)
 
 func TestUserWithoutRights(t *testing.T) {

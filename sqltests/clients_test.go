@@ -80,12 +80,9 @@ func TestShells(t *testing.T) {
 	for _, shell := range [][]string{{"mysql", "--ssl-mode=REQUIRED"}, {"mysql", "--ssl-mode=DISABLED"}, {"mariadb", "--ssl"}, {"mariadb", "--skip-ssl"}} {
 		t.Run(strings.Join(shell, ""), func(t *testing.T) {
 			c := startShop(t).tool(t, shell[0], shell[1], "--skip-column-names", "--comments", "--auto-rehash")
-			c.Stdin = strings.NewReader("-- a comment\nuse test\nDELIMITER //\n" +
+			c.Stdin = strings.NewReader("-- a comment\nUSE test;\nDELIMITER //\n" +
 				"CREATE PROCEDURE was() BEGIN SELECT SUM(total) FROM orders@v1; END//\nDELIMITER ;\n" +
-				"CALL was(); SELECT * FROM totals; SELECT 'größe', DATABASE();\nresetconnection;\n")
-			if shell[0] == "mariadb" {
-				c.Stdin = strings.NewReader("use test\nSELECT SUM(total) FROM orders@v1; SELECT * FROM totals; SELECT 'größe', DATABASE();\n")
-			}
+				"CALL was(); SELECT * FROM totals; SELECT 'größe', DATABASE();\n")
 			assertLines(t, c, "150.00", "75.00", "größe\ttest")
 		})
 	}
@@ -149,7 +146,7 @@ func TestNode(t *testing.T) {
 	needs(t, "Node's mysql2", "node", "-e", "require('mysql2')")
 	url := fmt.Sprintf("mysql://root:%s@%s/test", servertest.Password, startShop(t).Addr)
 	assertLines(t, command(t, "node", "testdata/clients/mysql2.js", url),
-		"3 1", `[{"id":1,"total":"100.00","placed":"2029-12-24 10:00:00.000"}]`, `[{"kept":null,"n":3}]`)
+		"3 1", `[{"id":1,"total":"100.00","placed":"2029-12-24 10:00:00.000"}]`, `[{"kept":null,"n":3}]`, `[{"kept":null,"db":"test"}]`)
 }
 
 func TestSysbench(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-sql-driver/mysql"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -65,8 +65,11 @@ func serve(t *testing.T, binary, dir string, environment ...string) *process {
 
 func (p *process) open(t *testing.T, password string) *sql.DB {
 	t.Helper()
-	db, err := sql.Open("mysql", fmt.Sprintf("root:%s@tcp(%s)/", password, p.addr))
+	config := mysql.NewConfig()
+	config.Net, config.Addr, config.User, config.Passwd, config.Logger = "tcp", p.addr, "root", password, &mysql.NopLogger{}
+	connector, err := mysql.NewConnector(config)
 	require.NoError(t, err)
+	db := sql.OpenDB(connector)
 	t.Cleanup(func() { _ = db.Close() })
 	return db
 }

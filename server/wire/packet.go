@@ -43,6 +43,7 @@ type Conn struct {
 	sequence uint8
 	salt     []byte
 	secure   bool
+	upload   *clientFile // that the client is sending
 	err      error
 }
 
@@ -122,6 +123,9 @@ func (c *Conn) Abort(err error) {
 
 // begin returns the buffer to append a packet's body to. A packet that is not given to end is dropped.
 func (c *Conn) begin() []byte {
+	if c.upload != nil {
+		_ = c.upload.Close() // A statement that failed may have left it open. Its error is in c.err.
+	}
 	c.start = len(c.out)
 	return append(c.out, 0, 0, 0, 0)
 }
@@ -215,13 +219,14 @@ func (d *decoder) terminated() string {
 	return string(s)
 }
 
-// RequestFile asks the client for a file of LOAD DATA LOCAL. Close it before anything else is written.
+// RequestFile asks the client for a file of LOAD DATA LOCAL. The next write closes it.
 func (c *Conn) RequestFile(name string) (io.ReadCloser, error) {
 	if c.Capabilities&mysql.CapabilityClientLocalFiles == 0 {
 		return nil, mysql.NewSQLError(3948, "42000", "Loading local data is disabled; this must be enabled on both the client and server sides")
 	}
 	c.end(append(append(c.begin(), mysql.LocalInfilePacket), name...))
-	return &clientFile{conn: c}, nil
+	c.upload = &clientFile{conn: c}
+	return c.upload, nil
 }
 
 type clientFile struct {
@@ -250,5 +255,8 @@ func (f *clientFile) Read(p []byte) (int, error) {
 // Close reads to the end, as the client sends its whole file whatever happens.
 func (f *clientFile) Close() error {
 	_, err := io.Copy(io.Discard, f)
+	if f.conn.upload == f {
+		f.conn.upload = nil
+	}
 	return err
 }

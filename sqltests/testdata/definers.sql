@@ -17,6 +17,7 @@ GRANT EXECUTE ON test.* TO ada;
 GRANT ALL ON home.* TO ada;
 --@ restart
 --@ as ada
+USE home;
 SELECT * FROM test.total;
 --> 100
 SELECT * FROM test.own_total;
@@ -63,7 +64,7 @@ SHOW CREATE PROCEDURE trap;
 --> CREATE DEFINER=`ada`@`%` PROCEDURE trap() UPDATE test.salaries SET amount = 0
 SHOW CREATE VIEW relay;
 --: Create View
---> CREATE DEFINER=`ada`@`%` VIEW relay AS SELECT * FROM test.total
+--> CREATE DEFINER=`ada`@`%` SQL SECURITY DEFINER VIEW `relay` AS SELECT * FROM test.total
 
 -- An administrator who sets them off lends them nothing.
 --@ as root

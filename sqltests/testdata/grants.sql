@@ -98,6 +98,8 @@ UPDATE t JOIN (SELECT * FROM hidden) d USING (id) SET d.secret = 0;
 --! 1288
 WITH c AS (SELECT * FROM hidden) DELETE c FROM t JOIN c USING (id);
 --! 1288
+UPDATE hidden AS t JOIN test.t AS x USING (id) SET t.secret = 0;
+--! 1142
 GRANT SELECT ON test.* TO bob;
 --! 1044
 --@ as bob

@@ -11,7 +11,10 @@ async function main() {
   console.log(JSON.stringify(past));
   await c.query("SET @kept = 1");
   await c.changeUser({ user: "root", password: "secret", database: "test" });
-  console.log(JSON.stringify((await c.query("SELECT @kept AS kept, COUNT(*) AS n FROM orders"))[0]));
+  console.log(JSON.stringify((await c.query("SELECT @kept AS kept, (SELECT COUNT(*) FROM orders) AS n"))[0]));
+  await c.query("SET @kept = 2");
+  await c.reset();
+  console.log(JSON.stringify((await c.query("SELECT @kept AS kept, DATABASE() AS db"))[0]));
   await c.end();
 }
 

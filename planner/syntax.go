@@ -54,7 +54,8 @@ func needsSteering(parsed parser.Parsed) bool {
 		}
 	}
 	lower := strings.ToLower(parsed.Text)
-	return strings.Contains(lower, "against") || strings.Contains(lower, "row_")
+	return strings.Contains(lower, "against") || strings.Contains(lower, "row_") ||
+		strings.Contains(lower, "over") || strings.Count(lower, "select") > 1
 }
 
 func steer(node any) bool {
@@ -65,6 +66,7 @@ func steer(node any) bool {
 		carrySearchMode(n)
 	case *ast.Select:
 		revealPeriod(n)
+		mendGrouping(n)
 	case *ast.DDL:
 		qualifyParents(n)
 	}

@@ -90,7 +90,7 @@ func (w *worker) accumulator(e sql.Aggregation, rows int) (a accumulator) {
 		a = &summer{arg: f, kind: e.(*exact.Aggregate).Kind, resultType: e.Type(w.ctx)}
 	}
 	if isDistinct(e) {
-		return &distinct{accumulator: a, arg: f, seen: newKeyTable([]*form{f}, rows)}
+		return &distinct{accumulator: a, seen: newKeyTable([]*form{f}, rows)}
 	}
 	return a
 }
@@ -129,43 +129,64 @@ func (c *counter) result(_ *run, _ *form, n int) (*column, error) {
 	return intColumn(extend(c.counts, n), nil), nil
 }
 
-// distinct passes on each value the first time that its group has it.
+// distinct collects each group's values, and gives them to its accumulator at the end.
 type distinct struct {
 	accumulator
-	arg    *form
-	seen   *keyTable
-	groups []int32
-	values column
+	seen *keyTable
 }
 
-func (d *distinct) size() int64 {
-	return d.accumulator.size() + d.seen.size() + d.values.size() + int64(4*cap(d.groups))
-}
+func (d *distinct) size() int64 { return d.seen.size() }
 
-func (d *distinct) add(b *batch, groups []int32, n int, arg *column) error {
+func (d *distinct) add(b *batch, groups []int32, _ int, arg *column) error {
 	if arg.boxed != nil {
 		return errSlow
 	}
-	w := b.worker
-	_, fresh := d.seen.insertUnder(w.arena, groups, []*column{arg})
-	if len(fresh) == 0 {
-		return nil
-	}
-	groups, arg = w.compose(groups, fresh), w.gather(arg, fresh, false)
-	d.groups = append(grow(d.groups, len(groups)), groups...)
-	d.values.append(d.arg, arg)
-	return d.accumulator.add(b, groups, n, arg)
+	a := b.worker.arena
+	d.seen.levels[0].insert(a.rows.get(b.n), groups, d.seen.own.values(a, 0, arg, true), arg.Nulls)
+	return nil
 }
 
-func (d *distinct) merge(r *run, other accumulator, targets []int32, n int) error {
-	from := other.(*distinct)
-	done := 0
-	return r.drive(pipelineOf(&table{}, len(from.groups)), 1, func(w *worker) consumer {
+// each visits the groups and values, which for text are the numbers of words.
+func (d *distinct) each(r *run, visit func(b *batch, groups []int32, values []int64) error) error {
+	seen, done := &d.seen.levels[0], 0
+	return r.drive(pipelineOf(&table{}, seen.len()), 1, func(w *worker) consumer {
 		return func(b *batch) error {
-			done += b.n
-			return d.add(b, w.compose(targets, from.groups[done-b.n:done]), n, from.values.slice(done-b.n, done))
+			groups, values := seen.parents[done:done+b.n], seen.values[done:done+b.n]
+			if done += b.n; seen.nulls != nil {
+				rows := w.found(groups, true)
+				groups, values = w.compose(groups, rows), gatherInto(w.ints.get(len(rows)), values, rows)
+			}
+			return visit(b, groups, values)
 		}
 	})
+}
+
+func (d *distinct) merge(r *run, other accumulator, targets []int32, _ int) error {
+	from := other.(*distinct)
+	words := make([]int64, from.seen.words[0].all.Len())
+	for i := range words {
+		words[i] = int64(d.seen.words[0].find([]byte(from.seen.words[0].all.At(i)), true))
+	}
+	return from.each(r, func(b *batch, groups []int32, values []int64) error {
+		if len(words) > 0 {
+			for i, word := range values {
+				values[i] = words[word]
+			}
+		}
+		groups = b.worker.compose(targets, groups)
+		d.seen.levels[0].insert(groups, groups, values, nil)
+		return nil
+	})
+}
+
+func (d *distinct) result(r *run, f *form, n int) (*column, error) {
+	err := d.each(r, func(b *batch, groups []int32, values []int64) error {
+		return d.accumulator.add(b, groups, n, intColumn(values, nil))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return d.accumulator.result(r, f, n)
 }
 
 // buffers runs any other aggregate with go-mysql-server's own code.

@@ -61,7 +61,10 @@ type cost struct {
 }
 
 // scope holds the columns that the general path puts before a node's own.
-type scope struct{ outer, lateral []sql.ColumnId }
+type scope struct {
+	outer, lateral []sql.ColumnId
+	unkeyed        bool // ignore the keys of lookups
+}
 
 func (c *compiler) newColumn(f *form, name string) sql.ColumnId {
 	c.forms, c.names = append(c.forms, f), append(c.names, name)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/plan"
+	"github.com/dolthub/go-mysql-server/sql/transform"
 )
 
 // joinKinds says what each of go-mysql-server's join operators means, whatever its algorithm.
@@ -33,7 +34,12 @@ func (c *compiler) join(n *plan.JoinNode, s scope) *relation {
 	if rel == nil || rel.lone != nil {
 		return nil
 	}
-	right := c.compile(n.Right(), scope{s.outer, slices.Concat(s.lateral, rel.columns)})
+	// The join's own condition says all that concatenated lookups do, so their table is just scanned.
+	rightPlan, rightScope := n.Right(), scope{outer: s.outer, lateral: slices.Concat(s.lateral, rel.columns)}
+	if lookup := anyLookup(rightPlan); lookup != nil {
+		rightPlan, rightScope.unkeyed = lookup, true
+	}
+	right := c.compile(rightPlan, rightScope)
 	if right == nil || right.lone != nil {
 		return nil
 	}
@@ -52,7 +58,8 @@ func (c *compiler) join(n *plan.JoinNode, s scope) *relation {
 		for _, e := range pending {
 			c.restrict(rel, e)
 		}
-		if !c.filter(rel, n.Filter, layout) {
+		if !c.filter(rel, n.Filter, layout) ||
+			rightScope.unkeyed && len(c.splitKeys(c.ctx, g.conditions, right.node.outputs()).forms) == 0 {
 			return nil
 		}
 		return rel
@@ -68,7 +75,7 @@ func (c *compiler) join(n *plan.JoinNode, s scope) *relation {
 	if kind == leftJoin {
 		rel.order = slices.Concat(rel.order, right.order)
 	}
-	if !c.attach(rel, j) {
+	if rightScope.unkeyed || !c.attach(rel, j) {
 		return nil
 	}
 	return rel
@@ -108,8 +115,31 @@ func (c *compiler) attach(rel *relation, j *joinNode) bool {
 			conditions = append(conditions, e)
 		}
 	}
-	j.conditions, rel.node, c.gains = conditions, j, true
+	j.conditions, c.gains = conditions, true
+	rel.node = j.placed()
 	return true
+}
+
+// placed hands a semi or anti join to the inner joins under it, which may run it earlier.
+func (j *joinNode) placed() node {
+	g, ok := j.left.(*joinGroup)
+	if !ok || j.kind != semiJoin && j.kind != antiJoin {
+		return j
+	}
+	g.tests = append(g.tests, j)
+	return g
+}
+
+// anyLookup returns one of the lookups that go-mysql-server concatenates for a join on an OR, or nil.
+func anyLookup(n sql.Node) (lookup sql.Node) {
+	transform.Inspect(n, func(n sql.Node) bool {
+		if concat, ok := n.(*plan.Concat); ok && lookup == nil {
+			lookup = concat.Left()
+		}
+		_, join := n.(*plan.JoinNode)
+		return !join
+	})
+	return lookup
 }
 
 // sameCondition also knows an equality that is written the other way round.

@@ -142,6 +142,9 @@ func (c *compiler) estimate(rel *relation, t Table, seek storage.Seek) bool {
 // lookup turns the keys by which the general path would look rows up into conditions of the join.
 func (c *compiler) lookup(rel *relation, access *plan.IndexedTableAccess, columns []sql.ColumnId, s scope) bool {
 	for i, key := range access.Expressions() {
+		if s.unkeyed {
+			break
+		}
 		e := c.bind(key, slices.Concat(s.outer, s.lateral), nil)
 		if e == nil || i >= len(columns) || i < len(access.NullMask()) && access.NullMask()[i] {
 			return false

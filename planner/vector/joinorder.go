@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/types"
 )
 
 // joinGroup is any number of inner joins, in no order yet.
@@ -104,7 +106,7 @@ func (g *joinGroup) start(r *run, need sql.ColSet) (*pipeline, error) {
 		need = need.Union(columnsOf(test.conditions...))
 	}
 	conditions := slices.Clone(g.conditions)
-	joined, err := root.join(r, &conditions, need)
+	joined, err := g.join(r, root, &conditions, need)
 	if err != nil {
 		return nil, err
 	}
@@ -161,10 +163,11 @@ func takeWithin(conditions *[]sql.Expression, ids sql.ColSet) (taken []sql.Expre
 }
 
 // join collects the branch's children, and returns their joins with its input.
-func (b *branch) join(r *run, conditions *[]sql.Expression, need sql.ColSet) (node, error) {
+func (g *joinGroup) join(r *run, b *branch, conditions *[]sql.Expression, need sql.ColSet) (node, error) {
 	var sides []*tableNode
+	slices.SortStableFunc(b.children, func(x, y *branch) int { return cmp.Compare(weight(x.input), weight(y.input)) })
 	for _, child := range b.children {
-		joined, err := child.join(r, conditions, need)
+		joined, err := g.join(r, child, conditions, need)
 		if err != nil {
 			return nil, err
 		}
@@ -173,6 +176,9 @@ func (b *branch) join(r *run, conditions *[]sql.Expression, need sql.ColSet) (no
 			return nil, err
 		}
 		sides = append(sides, &tableNode{joined, t})
+		if float64(t.n) < joined.size()/2 {
+			g.offerSideways(r, t, joined.outputs().Union(b.input.outputs()))
+		}
 	}
 	share := func(side *tableNode) float64 { return float64(side.table.n) / max(side.size(), 1) }
 	slices.SortStableFunc(sides, func(a, b *tableNode) int { return cmp.Compare(share(a), share(b)) })
@@ -182,4 +188,27 @@ func (b *branch) join(r *run, conditions *[]sql.Expression, need sql.ColSet) (no
 		joined = &joinNode{kind: innerJoin, left: joined, right: side, conditions: takeWithin(conditions, ids)}
 	}
 	return joined, nil
+}
+
+// offerSideways offers a table's keys to the other inputs that equal the same columns.
+func (g *joinGroup) offerSideways(r *run, t *table, except sql.ColSet) {
+	for _, id := range t.ids {
+		class := sql.NewColSet(id)
+		for known := 0; known < class.Len(); {
+			known = class.Len()
+			for _, e := range g.conditions {
+				if isColumnEquality(e) && columnsOf(e).Intersects(class) {
+					class.UnionWith(columnsOf(e))
+				}
+			}
+		}
+		class.Difference(except).ForEach(func(other sql.ColumnId) { r.offerSieve(t, id, other) })
+	}
+}
+
+func isColumnEquality(e sql.Expression) bool {
+	return outcomesOf(e) == equal && !slices.ContainsFunc(e.Children(), func(side sql.Expression) bool {
+		field, plain := side.(*expression.GetField)
+		return !plain || !sql.IsNumberType(field.Type(nil)) || types.IsFloat(field.Type(nil))
+	})
 }

@@ -50,12 +50,8 @@ func evaluateKeys(b *batch, kernels []kernel) (keys []*column, err error) {
 
 // insert returns each row's id, and the rows that were the first with theirs. NULL is a key like any other.
 func (t *keyTable) insert(a *arena, keys []*column) (ids, fresh []int32) {
-	return t.insertUnder(a, nil, keys)
-}
-
-// insertUnder keeps apart equal keys that have different parents.
-func (t *keyTable) insertUnder(a *arena, parents []int32, keys []*column) (ids, fresh []int32) {
 	ids = a.rows.get(keys[0].len())
+	var parents []int32
 	for i, key := range keys {
 		t.levels[i].insert(ids, parents, t.own.values(a, i, key, true), key.Nulls)
 		parents = ids

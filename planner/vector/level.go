@@ -115,18 +115,20 @@ func (l *level) widen(parents []int32, values []int64, nulls []bool, from int) {
 
 // layOut builds the cells afresh, for values and parents within these bounds.
 func (l *level) layOut(least, most int64, lastParent int) {
+	// An eighth to spare bounds the number of rebuilds.
 	span := uint64(most - least)
-	shift, parentBits := bits.Len64(span), bits.Len(uint(lastParent))
-	if len(l.cells) > 0 && uint(shift) <= l.shift && (least < l.least || uint64(most-l.least)>>l.shift != 0) {
-		shift = int(l.shift) + 1 // Growing, not only moving, bounds the number of rebuilds.
-	}
-	if shift+parentBits > 30 || 1<<(shift+parentBits) > l.cellLimit {
+	shift, parentBits := bits.Len64(span+span/8), bits.Len(uint(lastParent))
+	if span > 1<<30 || shift+parentBits > 30 || 1<<(shift+parentBits) > l.cellLimit {
 		l.hashed = true
-		l.rehash(l.len())
+		l.rehash(max(l.len(), cap(l.values)))
 		return
 	}
-	if len(l.cells) > 0 && least < l.least && least > math.MinInt64/2 {
-		least -= int64(1<<shift - 1 - span) // The values are falling: leave the room below them.
+	// Most of the room goes to the side on which the values grow. Should least wrap around, so do the offsets.
+	spare := int64(1<<shift - 1 - span)
+	if len(l.cells) > 0 && least < l.least {
+		least -= spare - spare/8
+	} else {
+		least -= spare / 8
 	}
 	l.least, l.shift, l.cells = least, uint(shift), make([]int32, 1<<(shift+parentBits))
 	for id, value := range l.values {

@@ -28,7 +28,7 @@ func (c *compiler) push(n node, e sql.Expression) node {
 		return n
 	case *joinNode:
 		if c.pushIntoJoin(n, e, ids) {
-			return n
+			return n.placed()
 		}
 	case *joinGroup:
 		c.pushIntoGroup(n, e, ids)

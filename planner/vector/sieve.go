@@ -22,19 +22,21 @@ func (r *run) offerSieves(t *table, had, wanted []sql.Expression) {
 	for i := range had {
 		from, fromPlain := had[i].(*expression.GetField)
 		to, toPlain := wanted[i].(*expression.GetField)
-		if !fromPlain || !toPlain {
-			continue
+		if fromPlain && toPlain {
+			r.offerSieve(t, idOf(from), idOf(to))
 		}
-		f, g, c := r.form(idOf(from)), r.form(idOf(to)), t.column(idOf(from))
-		if f.class != g.class || f.scale != g.scale || f.class != number && f.class != date || c.boxed != nil {
-			continue
-		}
-		if s := newSieve(idOf(to), c); s != nil {
-			// Joins start from the last to the first, and the first is the most selective.
-			r.sieves[s.id] = append(r.sieves[s.id], s)
-			r.offered++
-			s.rank = -r.offered
-		}
+	}
+}
+
+func (r *run) offerSieve(t *table, had, wanted sql.ColumnId) {
+	f, g, c := r.form(had), r.form(wanted), t.column(had)
+	if f.class != g.class || f.scale != g.scale || f.class != number && f.class != date || c.boxed != nil {
+		return
+	}
+	if s := newSieve(wanted, c); s != nil {
+		// Joins start from the last to the first, and the first is the most selective.
+		r.offered++
+		s.rank, r.sieves[wanted] = -r.offered, append(r.sieves[wanted], s)
 	}
 }
 

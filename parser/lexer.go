@@ -44,9 +44,10 @@ func (t token) isName() bool { return t.kind == word || t.kind == quoted }
 
 // scanner cuts SQL into tokens by MySQL's rules. It skips blanks and comments, and allocates nothing.
 type scanner struct {
-	src        string
-	pos        int
-	ansiQuotes bool
+	src            string
+	pos            int
+	ansiQuotes     bool
+	plainBackslash bool
 }
 
 func (s *scanner) next() token {
@@ -156,7 +157,7 @@ func (s *scanner) number() tokenKind {
 func (s *scanner) quotedBy(quote byte, kind tokenKind) tokenKind {
 	for i := s.pos + 1; i < len(s.src); i++ {
 		switch c := s.src[i]; {
-		case c == '\\' && kind == text, c == quote && i+1 < len(s.src) && s.src[i+1] == quote:
+		case c == '\\' && kind == text && !s.plainBackslash, c == quote && i+1 < len(s.src) && s.src[i+1] == quote:
 			i++
 		case c == quote:
 			s.pos = i + 1

@@ -114,3 +114,17 @@ func (l tokenList) skipCondition(i int) int {
 		}
 	}
 }
+
+// DoubleBackslashes rewrites text that was written for NO_BACKSLASH_ESCAPES so that it means the same without that mode.
+func DoubleBackslashes(src string, ansiQuotes bool) string {
+	var b strings.Builder
+	s, done := scanner{src: src, ansiQuotes: ansiQuotes, plainBackslash: true}, 0
+	for t := s.next(); t.kind != endOfText; t = s.next() {
+		if t.kind == text {
+			b.WriteString(src[done:t.start])
+			b.WriteString(strings.ReplaceAll(t.text, `\`, `\\`))
+			done = t.end()
+		}
+	}
+	return b.String() + src[done:]
+}

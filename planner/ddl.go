@@ -104,6 +104,9 @@ func (st *statement) runStock(ctx *sql.Context, node sql.Node) (ok types.OkResul
 func (st *statement) createTable(ctx *sql.Context, n *plan.CreateTable) (*draft, error) {
 	ddl, database := st.ast.(*ast.DDL), n.Database().Name()
 	if _, ours := n.Database().(sql.TableCreator); !ours {
+		if _, exists, err := n.Database().GetTableInsensitive(ctx, n.Name()); exists && n.IfNotExists() {
+			return nil, err
+		}
 		return nil, sql.ErrCreateTableNotSupported.New(database)
 	}
 	var err error

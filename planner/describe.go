@@ -194,6 +194,8 @@ func (e *Engine) showCreate(ctx *sql.Context, node sql.Node) (sql.RowIter, error
 		} else {
 			return e.showCreateView(ctx)
 		}
+	case *plan.ShowTableStatus:
+		return e.showTableStatus(ctx, n)
 	case *plan.ShowCreateDatabase:
 		if db := statementOf(ctx).catalog.Database(n.Database().Name()); db != nil {
 			clauses = []string{wrapped("", string(db.Optimization), " PREDICTIVE OPTIMIZATION"), optionsClause(db.Options)}

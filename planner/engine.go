@@ -79,7 +79,7 @@ func Open(store *storage.Store, config Config) (*Engine, error) {
 		shapes:   otter.Must(&otter.Options[*catalog.Table, *shape]{MaximumSize: cachedShapes}),
 		sessions: map[uint32]*Session{},
 	}
-	overrides := sql.EngineOverrides{Builder: sql.BuilderOverrides{Parser: e.parser}}
+	overrides := sql.EngineOverrides{Builder: sql.BuilderOverrides{Parser: e.parser}, SchemaFormatter: formatter{sql.DefaultMySQLSchemaFormatter}}
 	e.analyzer = analyzer.NewBuilder(provider{e}).AddOverrides(overrides).Build()
 	e.library = sqle.New(e.analyzer, nil)
 	e.stock = rowexec.NewBuilder(nil, overrides)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	grants "github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/catalog"
@@ -28,6 +29,9 @@ func (p provider) Database(ctx *sql.Context, name string) (sql.Database, error) 
 	if db := st.catalog.Database(name); db != nil {
 		return database{db.Name}, nil
 	}
+	if db := (mysqlDatabase{}); db.isNamed(ctx, name) {
+		return db, nil
+	}
 	if strings.EqualFold(name, system.Name) {
 		return system.Database{Extra: st.extra}, nil
 	}
@@ -38,7 +42,7 @@ func (p provider) Database(ctx *sql.Context, name string) (sql.Database, error) 
 }
 
 func (p provider) HasDatabase(ctx *sql.Context, name string) bool {
-	return statementOf(ctx).catalog.Database(name) != nil || strings.EqualFold(name, system.Name)
+	return statementOf(ctx).catalog.Database(name) != nil || strings.EqualFold(name, system.Name) || mysqlDatabase{}.isNamed(ctx, name)
 }
 
 func (p provider) AllDatabases(ctx *sql.Context) (all []sql.Database) {
@@ -46,6 +50,10 @@ func (p provider) AllDatabases(ctx *sql.Context) (all []sql.Database) {
 		if listed(ctx, grants.Object{Database: db.Name}) {
 			all = append(all, database{db.Name})
 		}
+	}
+	// SHOW DATABASES adds this one by itself.
+	if _, shows := statementOf(ctx).ast.(*ast.Show); !shows && (mysqlDatabase{}).isNamed(ctx, "mysql") {
+		all = append(all, mysqlDatabase{})
 	}
 	return all
 }

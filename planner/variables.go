@@ -33,6 +33,10 @@ func defineVariables() {
 			Name: "innodb_lock_wait_timeout", Scope: both, Dynamic: true, Default: int64(50),
 			Type: types.NewSystemIntType("innodb_lock_wait_timeout", 1, 1<<30, false),
 		},
+		&sql.MysqlSystemVariable{ // mysqldump sets it
+			Name: "terminology_use_previous", Scope: both, Dynamic: true, Default: "NONE",
+			Type: types.NewSystemEnumType("terminology_use_previous", "NONE"),
+		},
 	}
 	variables = append(variables, system.Variables()...)
 	for name, value := range map[string]any{

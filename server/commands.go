@@ -18,8 +18,11 @@ import (
 	"github.com/ebbdb/ebb/server/wire"
 )
 
-// Commands that vitess has no name for.
+// What vitess has no name for.
 const (
+	noBackslashEscapes       = "NO_BACKSLASH_ESCAPES"
+	statusNoBackslashEscapes = 0x200
+
 	comStatistics = 0x09
 	comChangeUser = 0x11
 )
@@ -44,9 +47,9 @@ func (c *connection) nextCommand(ctx context.Context, hangUp func()) error {
 	}
 	switch command {
 	case mysql.ComQuery:
-		c.query(ctx, c.decode(body))
+		c.query(ctx, c.readSQL(body))
 	case mysql.ComPrepare:
-		c.prepare(ctx, c.decode(body))
+		c.prepare(ctx, c.readSQL(body))
 	case mysql.ComStmtExecute, mysql.ComStmtReset, mysql.ComStmtClose, mysql.ComStmtSendLongData:
 		c.statementCommand(ctx, command, body)
 	case mysql.ComPing:
@@ -99,8 +102,28 @@ func (c *connection) decode(body []byte) string {
 	return string(body)
 }
 
+// readSQL gives a client's text in the one form that the parser reads.
+func (c *connection) readSQL(body []byte) string {
+	text := c.decode(body)
+	if c.hasMode(noBackslashEscapes) {
+		return parser.DoubleBackslashes(text, c.hasMode("ANSI"))
+	}
+	return text
+}
+
+func (c *connection) hasMode(mode string) bool {
+	value, _ := c.session.GetSessionVariable(nil, "sql_mode")
+	modes, _ := value.(string)
+	return strings.Contains(modes, mode)
+}
+
+// status also tells a client how to escape the values that it writes into statements.
 func (c *connection) status() wire.Status {
-	return wire.Status{Flags: c.session.Status(), Warnings: c.session.WarningCount()}
+	status := wire.Status{Flags: c.session.Status(), Warnings: c.session.WarningCount()}
+	if c.hasMode(noBackslashEscapes) {
+		status.Flags |= statusNoBackslashEscapes
+	}
+	return status
 }
 
 // answer writes an error, or OK for none.

@@ -110,8 +110,7 @@ func TestSeveralStatements(t *testing.T) {
 }
 
 func TestLoadDataLocal(t *testing.T) {
-	s := servertest.Start(t, servertest.Options{})
-	c := s.Connect("root", "test")
+	c := servertest.Start(t, servertest.Options{}).Connect("root", "test")
 	var lines strings.Builder
 	for i := range 20_000 {
 		fmt.Fprintf(&lines, "%d,name %d\n", i, i)
@@ -119,11 +118,16 @@ func TestLoadDataLocal(t *testing.T) {
 	mysql.RegisterReaderHandler("rows", func() io.Reader { return strings.NewReader(lines.String()) })
 	c.Run("CREATE TABLE t (id INT PRIMARY KEY, name TEXT)", "LOAD DATA LOCAL INFILE 'Reader::rows' INTO TABLE t FIELDS TERMINATED BY ','")
 	assert.Equal(t, []string{"20000 | name 9999"}, c.Rows("SELECT COUNT(*), MAX(name) FROM t"))
+}
 
-	c.Run("CREATE TABLE u (id INT, name TEXT)", "SET innodb_lock_wait_timeout = 1")
-	s.Connect("root", "test").Run("ALTER TABLE u ADD PRIMARY KEY (id)", "BEGIN", "INSERT INTO u VALUES (100, 'in the way')")
-	assert.Equal(t, 1205, c.Fails("LOAD DATA LOCAL INFILE 'Reader::rows' INTO TABLE u FIELDS TERMINATED BY ','"))
-	assert.Equal(t, []string{"0"}, c.Rows("SELECT COUNT(*) FROM u"), "a load that fails half way leaves the connection usable")
+func TestNoBackslashEscapes(t *testing.T) {
+	s := servertest.Start(t, servertest.Options{})
+	config := s.Config("root", "")
+	config.InterpolateParams = true
+	c := s.ConnectWith(config)
+	c.Run("SET sql_mode = 'no_backslash_escapes'")
+	assert.Equal(t, []string{`a\n\ | it's \' fine`}, c.Rows(`SELECT 'a\n\', 'it''s \'' fine'`))
+	assert.Equal(t, []string{`\' OR 1 --`}, c.Rows("SELECT CONCAT(?)", `\' OR 1 --`))
 }
 
 func TestKillAndDisconnect(t *testing.T) {

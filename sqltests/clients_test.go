@@ -1,10 +1,12 @@
 package sqltests
 
 import (
+	"bytes"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -88,23 +90,44 @@ func TestShells(t *testing.T) {
 	}
 }
 
+// go-sql-driver hangs up after a load that fails, so this needs a shell.
+func TestFailedLoadKeepsTheConnection(t *testing.T) {
+	s, file := startShop(t), filepath.Join(t.TempDir(), "rows")
+	require.NoError(t, os.WriteFile(file, []byte(strings.Repeat("3\tcyd\n", 100_000)), 0o600))
+	s.root.Run("BEGIN", "INSERT INTO customers VALUES (3, 'in the way')")
+	c := s.tool(t, "mariadb", "--force", "--skip-reconnect", "--local-infile", "--skip-column-names", "test")
+	c.Stdin = strings.NewReader("SET innodb_lock_wait_timeout = 1; LOAD DATA LOCAL INFILE '" + file + "' INTO TABLE customers;\n" +
+		"SELECT COUNT(*) FROM customers;")
+	out, err := c.CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	assert.Contains(t, string(out), "ERROR 1205")
+	assert.True(t, strings.HasSuffix(string(out), "\n2\n"), "%s", out)
+}
+
 func TestDumps(t *testing.T) {
 	for dumper, shell := range map[string]string{"mysqldump": "mysql", "mariadb-dump": "mariadb"} {
 		t.Run(dumper, func(t *testing.T) {
 			from, to := startShop(t), startEmpty(t)
 			from.root.Run(
-				"CREATE TABLE odd (b BLOB, j JSON, t TIMESTAMP NULL, e ENUM('a', 'b')) TBLPROPERTIES ('delta.deletedFileRetentionDuration' = 'interval 30 days')",
-				`INSERT INTO odd VALUES (X'00FF275C0A', '{"a": "é"}', '2029-01-01 12:00:00', 'b')`,
+				"CREATE TABLE odd (b BLOB, j JSON, t TIMESTAMP NULL, e ENUM('a', 'b') DEFAULT 'b', "+
+					"s SET('x', 'y''s') DEFAULT 'x,y''s', d VARCHAR(9) DEFAULT 'it''s', KEY (e) COMMENT 'it''s') "+
+					"TBLPROPERTIES ('delta.deletedFileRetentionDuration' = 'interval 30 days')",
+				`INSERT INTO odd (b, j, t, e) VALUES (X'00FF275C0A', '{"a": "é"}', '2029-01-01 12:00:00', 'b')`,
 				"CREATE TRIGGER shout BEFORE INSERT ON customers FOR EACH ROW SET new.name = UPPER(new.name)",
 				"CREATE PROCEDURE was() BEGIN SELECT SUM(total) FROM orders; END",
 				"CREATE SQL SECURITY INVOKER VIEW names (who) AS SELECT name FROM customers",
 			)
 			load := to.tool(t, shell)
-			load.Stdin = strings.NewReader(output(t, from.tool(t, dumper, "--single-transaction", "--routines", "--events", "--databases", "test")))
+			dump, complaints := from.tool(t, dumper, "--single-transaction", "--routines", "--events", "--all-databases"), new(strings.Builder)
+			dump.Stderr = complaints
+			text, err := dump.Output()
+			require.NoError(t, err, "%s", complaints)
+			assert.Empty(t, strings.TrimPrefix(complaints.String(), "mysqldump: [Warning] Using a password on the command line interface can be insecure.\n"))
+			load.Stdin = bytes.NewReader(text)
 			output(t, load)
 			for _, query := range []string{
 				"SELECT * FROM orders ORDER BY id", "SELECT * FROM odd", "SELECT * FROM totals", "SELECT who FROM names ORDER BY who", "CALL was()",
-				"SHOW CREATE TABLE orders", "SHOW TBLPROPERTIES orders", "SHOW TBLPROPERTIES odd",
+				"SHOW CREATE TABLE orders", "SHOW CREATE TABLE odd", "SHOW TBLPROPERTIES orders", "SHOW TBLPROPERTIES odd",
 				"SELECT trigger_name, definer FROM information_schema.triggers",
 				"SELECT table_name, security_type, definer FROM information_schema.views WHERE table_schema = 'test' ORDER BY 1",
 			} {
@@ -123,7 +146,7 @@ func TestJDBC(t *testing.T) {
 	url := fmt.Sprintf("jdbc:mariadb://%s/test?user=root&password=%s&useServerPrepStmts=true&useSsl=true&trustServerCertificate=true",
 		startShop(t).Addr, servertest.Password)
 	assertLines(t, command(t, servertest.Program(t, "java"), "-cp", debianJDBC, "testdata/clients/Jdbc.java", url),
-		"information_schema test", "customers orders", "id INT customer INT total DECIMAL placed DATETIME", "id", "customers customer", "id",
+		"information_schema mysql test", "customers orders", "id INT customer INT total DECIMAL placed DATETIME", "id", "customers customer", "id",
 		"3", "100.00 2029-12-24 10:00:00.0", "7.25 2029-12-30 01:02:03.5")
 }
 

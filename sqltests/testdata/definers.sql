@@ -80,6 +80,15 @@ REVOKE SELECT ON total FROM ada;
 SELECT * FROM home.relay;
 --! 1356
 
+-- A definition cannot be moved to where its names would mean other tables.
+GRANT ALTER, DROP ON total TO ada;
+GRANT ALTER, DROP ON inbox TO ada;
+--@ as ada
+RENAME TABLE test.total TO home.total;
+--! 1450
+RENAME TABLE test.inbox TO home.inbox;
+--! 1435
+
 -- Nor does an earlier definition keep a privilege that has gone.
 --@ as ada
 CREATE OR REPLACE VIEW relay AS SELECT 1;

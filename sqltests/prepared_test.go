@@ -92,7 +92,7 @@ func TestPreparedStatements(t *testing.T) {
 				}
 				const columnCount = 4 + 1 + 4 // after the packet's header, its kind and the statement's id
 				announced := int(binary.LittleEndian.Uint16(socket.answer[columnCount:]))
-				table, err := servertest.Read(statement.QueryContext(t.Context(), step.args...))
+				table, err := servertest.Read(statement.QueryContext(t.Context(), step.args...)) //nolint:rowserrcheck // Read does.
 				assert.NoError(t, err, step.text)
 				if tls == "false" {
 					assert.Len(t, table.Columns, announced, step.text)

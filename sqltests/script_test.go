@@ -62,7 +62,7 @@ func readScript(t *testing.T, path string) []*step {
 			}
 			continue
 		}
-		if len(line) == len("--") || !strings.Contains("@>0:!", line[2:3]) {
+		if len(line) == len("--") || !strings.ContainsAny(line[2:3], "@>0:!") {
 			continue
 		}
 		require.Empty(t, strings.TrimSpace(pending), "%s: the statement above has no semicolon", place)
@@ -171,7 +171,7 @@ func filesHolding(t *testing.T, files vfs.FS, path string, text []byte) (found [
 		return nil
 	}
 	require.NoError(t, err)
-	defer file.Close()
+	defer func() { assert.NoError(t, file.Close()) }()
 	info, err := file.Stat()
 	require.NoError(t, err)
 	if info.IsDir() {

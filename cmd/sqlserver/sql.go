@@ -116,9 +116,9 @@ func runScript(conn *sql.Conn, script io.Reader) error {
 }
 
 // prompt keeps its history in memory only, as statements hold data that may have to be erased.
-func prompt(conn *sql.Conn) error {
+func prompt(conn *sql.Conn) (err error) {
 	terminal := liner.NewLiner()
-	defer terminal.Close()
+	defer func() { err = errors.Join(err, terminal.Close()) }()
 	terminal.SetCtrlCAborts(true)
 	var splitter parser.Splitter
 	for {

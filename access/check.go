@@ -48,6 +48,8 @@ type checker struct {
 	stored bool
 	// followed holds the definitions that were checked, and is shared with the checkers of those.
 	followed map[followed]bool
+	// explains is set in EXPLAIN, whose answer shows what is under a view.
+	explains bool
 	ctes     []string
 	// targets are tables that are written, and whose privileges are settled.
 	targets []*ast.AliasedTableExpr
@@ -196,6 +198,7 @@ func markerWords(t *ast.AliasedTableExpr) (words []string) {
 
 func (c *checker) followView(o Object) {
 	if view, ok := c.relation(o).(*catalog.View); ok && c.err == nil {
+		c.need(o, when(c.explains, ShowView))
 		c.view(o, view)
 	}
 }

@@ -14,12 +14,14 @@ import (
 // A kind that is not listed is for administrators.
 func (c *checker) statement(statement ast.Statement) bool {
 	switch s := statement.(type) {
-	case ast.SelectStatement, *ast.Explain, *ast.Begin, *ast.Commit, *ast.Rollback, *ast.Savepoint, *ast.RollbackSavepoint,
+	case ast.SelectStatement, *ast.Begin, *ast.Commit, *ast.Rollback, *ast.Savepoint, *ast.RollbackSavepoint,
 		*ast.ReleaseSavepoint, *ast.UnlockTables, *ast.ShowPrivileges, *ast.Deallocate, *ast.Signal, *ast.Resignal,
 		*ast.BeginEndBlock, *ast.IfStatement, *ast.CaseStatement, *ast.Loop, *ast.Repeat, *ast.While, *ast.Leave, *ast.Iterate,
 		*ast.Declare, *ast.OpenCursor, *ast.FetchCursor, *ast.CloseCursor, *ast.Return:
 	case *ast.Prepare, *ast.Execute, *ast.Kill: // They are checked as they run.
 		c.refuseIfStored()
+	case *ast.Explain:
+		c.explains = true
 	case *ast.Insert:
 		c.insert(s)
 	case *ast.Update:

@@ -240,12 +240,12 @@ func (r *rewriter) createFunction(keyword int) error {
 	if returns == open+2 {
 		separator = ""
 	}
-	r.replace(returns-1, returns+1, separator+" result ")
 	end := l.find(returns+2, "DETERMINISTIC", "NOT", "READS", "MODIFIES", "NO", "CONTAINS", "LANGUAGE", "SQL", "COMMENT",
 		"BEGIN", "RETURN", "IF", "CASE", "WHILE", "LOOP", "REPEAT", ":")
 	if l.at(end).is(":") { // a label
 		end--
 	}
+	r.replace(returns-1, returns+1, separator+r.parameterName("result", span{returns + 1, end})+" ")
 	r.insertAfter(end-1, ") ")
 	return nil
 }

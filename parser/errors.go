@@ -36,7 +36,7 @@ func errorAt(src string, offset int, detail string) error {
 
 // syntaxErrorFrom restates an error of vitess. original maps an offset in what vitess read to one in src.
 func syntaxErrorFrom(err error, src string, original func(int) int) error {
-	if err == nil || errors.Is(err, sqlparser.ErrEmpty) {
+	if errors.Is(err, sqlparser.ErrEmpty) {
 		return err
 	}
 	cause, ok := vterrors.AsSyntaxError(err)

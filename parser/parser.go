@@ -62,8 +62,8 @@ func (p *Parser) First(ctx context.Context, query string, multi bool, options sq
 	parsed := Parsed{Params: found.params}
 	if found.plain {
 		parsed.Statement, err = sqlparser.ParseWithOptions(ctx, statement, options)
-		err = syntaxErrorFrom(err, statement, func(position int) int { return position })
-	} else {
+	}
+	if !found.plain || err != nil {
 		var length int
 		parsed.Statement, length, parsed.Params, err = p.rewriteAndParse(ctx, statement, options)
 		end -= len(statement) - length

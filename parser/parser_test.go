@@ -57,37 +57,39 @@ func describeValue(v reflect.Value) string {
 
 func TestClausesInsideMySQLStatements(t *testing.T) {
 	for query, want := range map[string]string{
-		"SELECT * FROM t FOR SYSTEM_TIME AS OF NOW() - INTERVAL 1 HOUR AS a":             "select * from t as of ebb_as_of('time', NOW(6) - interval 1 HOUR) as a",
-		"SELECT * FROM t AS a FOR SYSTEM_TIME AS OF ? WHERE id = ?":                      "select * from t as of ebb_as_of('time', :v1) as a where id = :v2",
-		"SELECT * FROM d.t a VERSION AS OF 3 JOIN u VERSION AS OF @v b USING (id)":       "select * from d.t as of ebb_as_of('version', 3) as a join u as of ebb_as_of('version', @v) as b using (id)",
-		"SELECT * FROM main.d.t TIMESTAMP AS OF TIMESTAMP '2030-01-01' a":                "select * from d.t as of ebb_as_of('time', '2030-01-01') as a",
-		"SELECT * FROM t AS OF TIMESTAMP_SUB(CURRENT_TIMESTAMP, INTERVAL 1 DAY)":         "select * from t as of ebb_as_of('time', DATE_SUB(CURRENT_TIMESTAMP(6), interval 1 DAY))",
-		"SELECT * FROM t@v3 a, `u`@-5, d.w@1000 WHERE x=@v3":                             "select * from t as of ebb_as_of('version', 3) as a, u as of ebb_as_of('millis', -5), d.w as of ebb_as_of('millis', 1000) where x = @v3",
-		"SELECT * FROM t a FOR SYSTEM_TIME ALL":                                          "select * from t as of ebb_as_of('all') as a",
-		"SELECT * FROM t FOR SYSTEM_TIME BETWEEN @a AND @b WHERE a AND b":                "select * from t as of ebb_as_of('between', @a, @b) where a and b",
-		"SELECT * FROM t FOR SYSTEM_TIME FROM ? TO ?":                                    "select * from t as of ebb_as_of('from', :v1, :v2)",
-		"SELECT * FROM version VERSION AS OF 1":                                          "select * from `version` as of ebb_as_of('version', 1)",
-		"WITH t AS (SELECT * FROM t@v1) SELECT * FROM t":                                 "with t as (select * from t as of ebb_as_of('version', 1)) select * from t",
-		"DESCRIBE HISTORY main.d.t LIMIT 2":                                              "select * from d.t as of ebb_as_of('history') limit 2",
-		"SELECT a FROM (DESC HISTORY t) h":                                               "select a from (select * from t as of ebb_as_of('history')) as h",
-		"SELECT 't@v2 VERSION AS OF 1' /* FOR SHARE */, `a FOR SHARE`":                   "select 't@v2 VERSION AS OF 1', `a FOR SHARE`",
-		"SELECT main.t.c, main.d.t.c FROM system.storage.x, system.y":                    "select main.t.c, d.t.c from `system`.x, `system`.y",
-		"SELECT * FROM t, (SELECT 1 FROM u) d FOR SHARE NOWAIT":                          "select * from t as of ebb_as_of('lock', 'share', 'nowait'), (select 1 from u) as d",
-		"SELECT * FROM t a JOIN u JOIN w FOR UPDATE OF a SKIP LOCKED FOR SHARE OF u":     "select * from t as of ebb_as_of('lock', 'update', 'skip') as a join u as of ebb_as_of('lock', 'share', 'wait') join w",
-		"WITH c AS (SELECT 1) SELECT * FROM c, t LOCK IN SHARE MODE":                     "with c as (select 1) select * from c, t as of ebb_as_of('lock', 'share', 'wait')",
-		"SELECT 1 /*!80000 + 2 */ /*!99999 + 4 */ /*M!100000 + 8 */ /*! + 16*/ FROM t":   "select 1 + 2 + 16 from t",
-		"SELECT a FROM t WHERE a = 1--1":                                                 "select a from t where a = 1 - -1",
-		"SELECT @a := b IS NULL OR c x, 1 + (@n:=@n+1) FROM t WHERE @a":                  "select ebb_assign('a', b is null or c) as x, 1 + (ebb_assign('n', ebb_variable('n', @n) + 1)) from t where ebb_variable('a', @a)",
-		"SET @a := 1, @b := @c := 2":                                                     "set @a = 1, @b = ebb_assign('c', 2)",
-		"SELECT a = ANY (SELECT 1), a <> ALL (SELECT 1), a IS NOT UNKNOWN":               "select a in (select 1), a not in (select 1), a is not null",
-		"DELETE FROM d.t AS a WHERE a.x = 1":                                             "delete a from d.t as a where a.x = 1",
-		"DELETE FROM t LIMIT 1":                                                          "delete from t limit 1",
-		"INSERT LOW_PRIORITY INTO t VALUES (1)":                                          "insert into t values (1)",
-		"LOCK TABLE t WRITE":                                                             "lock tables t write",
-		"DROP SCHEMA IF EXISTS status":                                                   "drop schema if exists status",
-		"CREATE TABLE t (LIKE u)":                                                        "create table t like u",
-		"SELECT größe FROM t$1":                                                          "select `größe` from `t$1`",
-		"SELECT a AS string FROM t WHERE CAST(a AS INT64)":                               "select a as string from t where CAST(a as SIGNED)",
+		"SELECT * FROM t FOR SYSTEM_TIME AS OF NOW() - INTERVAL 1 HOUR AS a":           "select * from t as of ebb_as_of('time', NOW(6) - interval 1 HOUR) as a",
+		"SELECT * FROM t AS a FOR SYSTEM_TIME AS OF ? WHERE id = ?":                    "select * from t as of ebb_as_of('time', :v1) as a where id = :v2",
+		"SELECT * FROM d.t a VERSION AS OF 3 JOIN u VERSION AS OF @v b USING (id)":     "select * from d.t as of ebb_as_of('version', 3) as a join u as of ebb_as_of('version', @v) as b using (id)",
+		"SELECT * FROM main.d.t TIMESTAMP AS OF TIMESTAMP '2030-01-01' a":              "select * from d.t as of ebb_as_of('time', '2030-01-01') as a",
+		"SELECT * FROM t AS OF TIMESTAMP_SUB(CURRENT_TIMESTAMP, INTERVAL 1 DAY)":       "select * from t as of ebb_as_of('time', DATE_SUB(CURRENT_TIMESTAMP(6), interval 1 DAY))",
+		"SELECT * FROM t@v3 a, `u`@-5, d.w@1000 WHERE x=@v3":                           "select * from t as of ebb_as_of('version', 3) as a, u as of ebb_as_of('millis', -5), d.w as of ebb_as_of('millis', 1000) where x = @v3",
+		"SELECT * FROM t a FOR SYSTEM_TIME ALL":                                        "select * from t as of ebb_as_of('all') as a",
+		"SELECT * FROM t FOR SYSTEM_TIME BETWEEN @a AND @b WHERE a AND b":              "select * from t as of ebb_as_of('between', @a, @b) where a and b",
+		"SELECT * FROM t FOR SYSTEM_TIME FROM ? TO ?":                                  "select * from t as of ebb_as_of('from', :v1, :v2)",
+		"SELECT * FROM version VERSION AS OF 1":                                        "select * from `version` as of ebb_as_of('version', 1)",
+		"WITH t AS (SELECT * FROM t@v1) SELECT * FROM t":                               "with t as (select * from t as of ebb_as_of('version', 1)) select * from t",
+		"DESCRIBE HISTORY main.d.t LIMIT 2":                                            "select * from d.t as of ebb_as_of('history') limit 2",
+		"SELECT a FROM (DESC HISTORY t) h":                                             "select a from (select * from t as of ebb_as_of('history')) as h",
+		"SELECT 't@v2 VERSION AS OF 1' /* FOR SHARE */, `a FOR SHARE`":                 "select 't@v2 VERSION AS OF 1', `a FOR SHARE`",
+		"SELECT main.t.c, main.d.t.c FROM system.storage.x, system.y":                  "select main.t.c, d.t.c from `system`.x, `system`.y",
+		"SELECT * FROM t, (SELECT 1 FROM u) d FOR SHARE NOWAIT":                        "select * from t as of ebb_as_of('lock', 'share', 'nowait'), (select 1 from u) as d",
+		"SELECT * FROM t a JOIN u JOIN w FOR UPDATE OF a SKIP LOCKED FOR SHARE OF u":   "select * from t as of ebb_as_of('lock', 'update', 'skip') as a join u as of ebb_as_of('lock', 'share', 'wait') join w",
+		"WITH c AS (SELECT 1) SELECT * FROM c, t LOCK IN SHARE MODE":                   "with c as (select 1) select * from c, t as of ebb_as_of('lock', 'share', 'wait')",
+		"SELECT 1 /*!80000 + 2 */ /*!99999 + 4 */ /*M!100000 + 8 */ /*! + 16*/ FROM t": "select 1 + 2 + 16 from t",
+		"SELECT a FROM t WHERE a = 1--1":                                               "select a from t where a = 1 - -1",
+		"SELECT @a := b IS NULL OR c x, 1 + (@n:=@n+1) FROM t WHERE @a":                "select ebb_assign('a', b is null or c) as x, 1 + (ebb_assign('n', ebb_variable('n', @n) + 1)) from t where ebb_variable('a', @a)",
+		"SET @a := 1, @b := @c := 2":                                                   "set @a = 1, @b = ebb_assign('c', 2)",
+		"SELECT a = ANY (SELECT 1), a <> ALL (SELECT 1), a IS NOT UNKNOWN":             "select a in (select 1), a not in (select 1), a is not null",
+		"DELETE FROM d.t AS a WHERE a.x = 1":                                           "delete a from d.t as a where a.x = 1",
+		"DELETE FROM t LIMIT 1":                                                        "delete from t limit 1",
+		"INSERT LOW_PRIORITY INTO t VALUES (1)":                                        "insert into t values (1)",
+		"START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY":                        "start transaction read only",
+		"SELECT a FROM t USE INDEX FOR ORDER BY (a)":                                   "select a from t use index (a)",
+		"LOCK TABLE t WRITE":                               "lock tables t write",
+		"DROP SCHEMA IF EXISTS status":                     "drop schema if exists status",
+		"CREATE TABLE t (LIKE u)":                          "create table t like u",
+		"SELECT größe FROM t$1":                            "select `größe` from `t$1`",
+		"SELECT a AS string FROM t WHERE CAST(a AS INT64)": "select a as string from t where CAST(a as SIGNED)",
 		"CREATE TABLE t (bytes BYTES, s STRING(9), n TIMESTAMP_NTZ, KEY string (bytes))": "create table t ( bytes LONGBLOB, s VARCHAR(9), n DATETIME(6), KEY string (bytes) )",
 		"ALTER TABLE t ADD COLUMN bytes INT64":                                           "alter table t add column ( bytes BIGINT )",
 	} {
@@ -229,6 +231,29 @@ func TestCreateFunction(t *testing.T) {
 		assert.Equal(t, body, f.Body)
 		assert.Equal(t, "DECIMAL(5,2)", f.Returns.String())
 		assert.Len(t, f.Procedure.Params, 1)
+	}
+}
+
+func TestTypesInRoutines(t *testing.T) {
+	const query = "CREATE FUNCTION f(bytes BYTES, s VARCHAR(9) CHARSET latin1) RETURNS STRING(3) CHARACTER SET ascii COLLATE ascii_bin " +
+		"BEGIN DECLARE a, b STRING; RETURN 1; END"
+	f, ok := StatementOf(mustParse(t, query).Statement).(*CreateFunction)
+	require.True(t, ok)
+	assert.Equal(t, []string{"VARCHAR", "ascii", "ascii_bin"}, []string{f.Returns.Type, f.Returns.Charset, f.Returns.Collate})
+	assert.Equal(t, "LONGBLOB", f.Procedure.Params[0].Type.Type)
+	assert.Equal(t, "latin1", f.Procedure.Params[1].Type.Charset)
+	assert.Contains(t, sqlparser.String(f.Procedure.Body), "LONGTEXT")
+}
+
+func TestNamesThatVitessRefuses(t *testing.T) {
+	for _, name := range refusedNames {
+		for _, query := range []string{
+			"CREATE TABLE $ (a INT, $ INT, KEY ($))", "INSERT INTO t ($) VALUES (1)", "UPDATE t SET $ = $ + 1",
+			"SELECT a AS $, $ FROM t JOIN $ ON $.a = t.$ WHERE $ = 1 ORDER BY $",
+		} {
+			_, err := first(t, strings.ReplaceAll(query, "$", name), false)
+			assert.NoError(t, err, "%s in %s", name, query)
+		}
 	}
 }
 

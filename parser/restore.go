@@ -56,6 +56,10 @@ func (r *restorer) visit(node any) bool {
 		}
 		walkBelow(n, r.visit)
 		return false
+	case *sqlparser.ProcedureParam:
+		if p, ok := noteOf[parameter](r.rewriter, n.Name); ok {
+			n.Name, n.Type.Charset, n.Type.Collate = p.name, p.charset, p.collation
+		}
 	case *sqlparser.ColName:
 		r.columnQualifier(&n.Qualifier)
 	case *sqlparser.StarExpr:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dolthub/vitess/go/vt/sqlparser"
+	"github.com/dolthub/vitess/go/vt/vterrors"
 )
 
 const (
@@ -33,6 +34,7 @@ type rewriter struct {
 	edits   []edit
 	notes   []any
 	params  int
+	retries int
 	// function is set if the statement is a CREATE FUNCTION.
 	function *CreateFunction
 }
@@ -51,14 +53,18 @@ func (p *Parser) rewriteAndParse(
 	if err := r.rewrite(); err != nil {
 		return nil, 0, 0, err
 	}
-	// An insertion goes before a replacement that starts at the same place, and an outer replacement before an inner.
-	slices.SortStableFunc(r.edits, func(a, b edit) int {
-		return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(min(a.to-a.from, 1), min(b.to-b.from, 1)), cmp.Compare(b.to, a.to))
-	})
+	r.sortEdits()
 	if statement, err = r.parse("", 0, length, ""); err == nil && r.function != nil {
 		statement = r.finishFunction(statement)
 	}
 	return statement, length, r.params, err
+}
+
+func (r *rewriter) sortEdits() {
+	// An insertion goes before a replacement that starts at the same place, and an outer replacement before an inner.
+	slices.SortStableFunc(r.edits, func(a, b edit) int {
+		return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(min(a.to-a.from, 1), min(b.to-b.from, 1)), cmp.Compare(b.to, a.to))
+	})
 }
 
 func (r *rewriter) rewrite() error {
@@ -96,11 +102,13 @@ func (r *rewriter) word(i int) error {
 	switch {
 	case needsQuotes(t.text), t.is(systemDatabase) && !l.at(i-1).is("REFERENCE") && !l.at(i+1).is("VERSIONING"):
 		r.replace(i, i+1, QuoteName(t.text))
-	case l.at(i - 1).is("."), r.respellOperator(i):
+	case l.at(i - 1).is("."), r.respellWord(i):
 	case l.match(i, "TIMESTAMP_SUB", "("), l.match(i, "TIMESTAMP_ADD", "("):
 		r.replace(i, i+1, "DATE"+t.text[len("TIMESTAMP"):])
 	case l.match(i, "DEFINER", "=", "CURRENT_USER") && l.at(i-1).isAny("CREATE", "ALTER", "REPLACE", "UNDEFINED", "MERGE", "TEMPTABLE"):
 		r.replace(i, l.skip(i+3, "(", ")"), " ")
+	case t.isAny("RETURNS", "DECLARE") && definesProgram(l), t.isAny("PROCEDURE", "FUNCTION") && i == programKeyword(l):
+		r.declaredTypes(i)
 	case l.match(i, "CAST", "("):
 		r.castType(i + 1)
 	case t.isAny("DESCRIBE", "DESC") && l.at(i+1).is("HISTORY") && l.at(i+2).isName() && !l.at(i+2).isAny("AS", "FOR"):
@@ -246,6 +254,10 @@ func (g rendering) original(offset int) int {
 func (r *rewriter) parse(prefix string, from, to int, suffix string) (sqlparser.Statement, error) {
 	g := r.render(prefix, from, to, suffix)
 	statement, err := sqlparser.ParseWithOptions(r.ctx, g.text, r.options)
+	if cause, ok := vterrors.AsSyntaxError(err); ok && r.retries < maxRetries && r.quoteRefusedName(g.original(cause.Position-1)) {
+		r.retries++
+		return r.parse(prefix, from, to, suffix)
+	}
 	if err != nil {
 		return nil, syntaxErrorFrom(err, r.src, g.original)
 	}

@@ -16,7 +16,10 @@ var spellings = []spelling{
 	{"ALTER SCHEMA", 1, "DATABASE"},
 	{"SHOW STORAGE ENGINES", 1, "ENGINES"},
 	{"INSERT|REPLACE|UPDATE|DELETE LOW_PRIORITY|HIGH_PRIORITY|DELAYED", 1, ""},
-	{"START TRANSACTION WITH CONSISTENT SNAPSHOT , READ WRITE", 5, ""},
+	// vitess keeps no trace of the snapshot either way: the planner reads it from the text.
+	{"START TRANSACTION WITH CONSISTENT SNAPSHOT ,", 2, ""},
+	{"START TRANSACTION READ ONLY|WRITE , WITH CONSISTENT SNAPSHOT", 4, ""},
+	{"SELECT HIGH_PRIORITY", 1, ""},
 }
 
 // respell rewrites the start of the statement at i.
@@ -51,8 +54,8 @@ func (r *rewriter) respell(i int) {
 	}
 }
 
-// respellOperator rewrites an operator that starts with the word at i, and reports whether there is one.
-func (r *rewriter) respellOperator(i int) bool {
+// respellWord rewrites an operator or a clause that starts with the word at i, and reports whether there is one.
+func (r *rewriter) respellWord(i int) bool {
 	l := r.tokens
 	subquery := l.at(i+1).is("(") && l.at(i+2).isAny("SELECT", "WITH")
 	notEqual := l.match(i-2, "<", ">") || l.match(i-2, "!", "=")
@@ -63,6 +66,8 @@ func (r *rewriter) respellOperator(i int) bool {
 		r.replace(i-2, i+1, " NOT IN ")
 	case l[i].is("UNKNOWN") && (l.at(i-1).is("IS") || l.match(i-2, "IS", "NOT")):
 		r.replace(i, i+1, "NULL")
+	case l.at(i-1).isAny("INDEX", "KEY") && l.opens(i, "FOR JOIN|ORDER|GROUP"): // A hint changes no answer.
+		r.replace(i, l.skip(i+2, "BY"), " ")
 	default:
 		return false
 	}

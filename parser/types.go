@@ -42,6 +42,26 @@ func (r *rewriter) columnTypes(i int) {
 	}
 }
 
+// declaredTypes replaces the types of a routine's parameters, of its result or of its variables, after the keyword at i.
+func (r *rewriter) declaredTypes(i int) {
+	switch l := r.tokens; {
+	case l[i].is("RETURNS"):
+		r.columnType(i)
+	case l[i].is("DECLARE"):
+		for l.at(i + 2).is(",") {
+			i += 2
+		}
+		r.columnType(i + 1)
+	default:
+		for i = l.find(i, "("); l.at(i).isAny("(", ",") && l.at(i+1).isName(); {
+			name := l.skip(l.skip(l.skip(i+1, "IN"), "OUT"), "INOUT")
+			i = l.find(name, ",", ")")
+			r.columnType(name)
+			r.replace(name, name+1, r.parameterName(unquote(l.at(name).text), span{name + 1, i}))
+		}
+	}
+}
+
 // alteredColumnTypes replaces the types in the actions of ALTER TABLE that start at i.
 func (r *rewriter) alteredColumnTypes(i int) {
 	for l := r.tokens; ; i++ {

@@ -24,6 +24,8 @@ SELECT * FROM test.own_total;
 --! 1356
 SHOW CREATE VIEW test.total;
 --! 1142
+EXPLAIN SELECT * FROM test.total;
+--! 1142
 CALL test.pay();
 --> root@%
 CALL test.own_pay();

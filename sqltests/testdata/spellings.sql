@@ -28,6 +28,12 @@ CREATE DATABASE status;
 ALTER SCHEMA status CHARACTER SET latin1;
 DROP DATABASE status;
 
+CREATE TABLE plan (id INT, variance INT, shared BOOL);
+INSERT INTO plan (id, variance, shared) VALUES (1, 5, TRUE);
+SELECT variance, plan.shared FROM plan WHERE variance > 1;
+--: variance | shared
+--> 5 | 1
+
 -- A database may be named like the project.
 CREATE DATABASE main;
 CREATE TABLE main.main.größe (a INT);

@@ -19,11 +19,12 @@ type access struct {
 	stored    *storage.Table // nil while the table is being made
 	reading   reading
 	temporary bool
-	// inTrigger marks a table in a trigger's body, whose statements run again for each row.
-	inTrigger bool
 	// target marks a table whose rows UPDATE or DELETE will change. exact is then its schema.
 	target bool
 	exact  sql.Schema
+	// firesEarly says that the plan itself runs the BEFORE UPDATE triggers.
+	firesEarly bool
+	formulas   *formulas
 	// filter, if set, is a condition that a row must pass to be locked.
 	filter sql.Expression
 	// earlier has the last shape of each other layout that a range of versions covers.
@@ -61,7 +62,7 @@ func (st *statement) findTable(database, name string) (def *catalog.Table, tempo
 // resolve returns the table that a name means under a reading, or nil.
 func (st *statement) resolve(ctx *sql.Context, database, name string, r reading) (*table, error) {
 	def, temporary := st.findTable(database, name)
-	a := &access{reading: r, temporary: temporary, inTrigger: st.phase == optimizing, resolvedIn: st}
+	a := &access{reading: r, temporary: temporary, resolvedIn: st}
 	if r.when == present && st.session.asOf != 0 && !temporary {
 		a.reading = reading{when: atTime, to: st.session.asOf}
 	}
@@ -120,7 +121,7 @@ func (a *access) locking(ctx *sql.Context) storage.Locking {
 // View returns the rows that the running statement reads, without those that it writes itself.
 func (a *access) View(ctx *sql.Context) (view *storage.View, err error) {
 	st := statementOf(ctx)
-	if a.openedIn == st && !a.inTrigger {
+	if a.openedIn == st {
 		return a.view, nil
 	}
 	tx := st.session.transaction(ctx)
@@ -151,7 +152,7 @@ func (a *access) View(ctx *sql.Context) (view *storage.View, err error) {
 // openViews opens a plan's tables before it writes anything, so that it never reads its own writes.
 func (st *statement) openViews(ctx *sql.Context, node sql.Node) (err error) {
 	eachTable(ctx, node, func(t *table) {
-		if err == nil && !t.inTrigger {
+		if err == nil {
 			_, err = t.View(ctx)
 		}
 	})

@@ -154,10 +154,6 @@ func (t *table) DropCheck(ctx *sql.Context, name string) error {
 	})
 }
 
-// enforcesKeys reports whether go-mysql-server is asking about foreign keys in order to enforce
-// them. It is then told of none, since rowWriter does that.
-func (st *statement) enforcesKeys() bool { return st.phase == optimizing && st.queries() }
-
 func (st *statement) constraintOf(child *catalog.Table, key catalog.ForeignKey) sql.ForeignKeyConstraint {
 	c := sql.ForeignKeyConstraint{
 		Name: key.Name, Database: st.catalog.DatabaseByID(child.Database).Name, Table: child.Name,
@@ -173,7 +169,7 @@ func (st *statement) constraintOf(child *catalog.Table, key catalog.ForeignKey) 
 
 func (t *table) GetDeclaredForeignKeys(ctx *sql.Context) (keys []sql.ForeignKeyConstraint, _ error) {
 	st, def := statementOf(ctx), t.current().def
-	if st.enforcesKeys() {
+	if st.optimizesQuery() {
 		return nil, nil
 	}
 	for _, key := range def.ForeignKeys {
@@ -185,7 +181,7 @@ func (t *table) GetDeclaredForeignKeys(ctx *sql.Context) (keys []sql.ForeignKeyC
 
 func (t *table) GetReferencedForeignKeys(ctx *sql.Context) (keys []sql.ForeignKeyConstraint, _ error) {
 	st := statementOf(ctx)
-	if st.enforcesKeys() {
+	if st.optimizesQuery() {
 		return nil, nil
 	}
 	for _, child := range st.catalog.Children(t.def.ID) {

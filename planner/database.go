@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/dolthub/go-mysql-server/sql"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	grants "github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/catalog"
@@ -194,6 +195,12 @@ func (d database) GetViewDefinition(ctx *sql.Context, name string) (sql.ViewDefi
 			return sql.ViewDefinition{}, false, err
 		}
 	}
+	if st.phase == binding {
+		st.viewHome = d
+		if ctx.GetCurrentDatabase() == "" {
+			st.database = d.name // The binder wants a current database to come back to.
+		}
+	}
 	return viewDefinition(view), true, nil
 }
 
@@ -220,7 +227,11 @@ func (d database) GetStoredProcedure(ctx *sql.Context, name string) (sql.StoredP
 }
 
 func (d database) GetStoredProcedures(ctx *sql.Context) (all []sql.StoredProcedureDetails, _ error) {
-	cat := statementOf(ctx).catalog
+	st := statementOf(ctx)
+	if st.phase == optimizing {
+		return nil, nil
+	}
+	cat := st.catalog
 	for _, routine := range cat.Routines(d.idIn(cat), false) {
 		if listedRoutine(ctx, d.name, routine) {
 			all = append(all, procedureDetails(routine))
@@ -234,8 +245,8 @@ func procedureDetails(r *catalog.Routine) sql.StoredProcedureDetails {
 }
 
 func (d database) SaveStoredProcedure(ctx *sql.Context, p sql.StoredProcedureDetails) error {
-	routine := &catalog.Routine{Header: catalog.Header{Name: p.Name}, Create: signed(ctx, p.CreateStatement), SQLMode: p.SqlMode, Definer: account(ctx)}
-	return d.put(ctx, routine, sql.ErrStoredProcedureAlreadyExists.New(p.Name))
+	name := statementOf(ctx).ast.(*ast.DDL).ProcedureSpec.ProcName.Name.String() // p.Name has lost its case.
+	return d.saveRoutine(ctx, name, p.CreateStatement, false, sql.ErrStoredProcedureAlreadyExists.New(p.Name))
 }
 
 func (d database) DropStoredProcedure(ctx *sql.Context, name string) error {

@@ -23,7 +23,7 @@ const tablelessFullText sql.IndexConstraint = 100
 // through every table or trigger.
 func runsAsBound(stmt ast.Statement, bound sql.Node) bool {
 	switch bound.(type) {
-	case *plan.DropTable, *plan.Truncate, *plan.RenameTable, *ownNode:
+	case *plan.DropTable, *plan.Truncate, *plan.RenameTable, *plan.CreateTrigger, *ownNode:
 		return true
 	}
 	ddl, ok := stmt.(*ast.DDL)
@@ -216,7 +216,11 @@ func (st *statement) createFromQuery(ctx *sql.Context, copier *plan.TableCopier)
 	if err := st.settleDrafts(ctx); err != nil {
 		return ok, err
 	}
-	rows, err := st.session.engine.analyzer.ExecBuilder.Build(ctx, copier.Source, nil)
+	source, err := st.forRowEngine(ctx, copier.Source)
+	if err != nil {
+		return ok, err
+	}
+	rows, err := st.session.engine.analyzer.ExecBuilder.Build(ctx, source, nil)
 	if err != nil {
 		return ok, err
 	}

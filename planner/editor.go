@@ -63,26 +63,50 @@ func (e *editor) Insert(ctx *sql.Context, row sql.Row) error {
 	if err := e.load(ctx, nil, row); err != nil {
 		return err
 	}
-	return e.writer.insert(ctx, e.changed)
+	if err := e.writer.insert(ctx, e.changed); err != nil {
+		return err
+	}
+	_, err := e.fire(ctx, afterInsert, nil, row)
+	return err
 }
 
 func (e *editor) Update(ctx *sql.Context, old, changed sql.Row) error {
+	if !e.firesEarly {
+		fired, err := e.fireBefore(ctx, beforeUpdate, old, changed)
+		if fired && err == nil {
+			err = e.formulas.check(ctx, changed)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	if err := e.load(ctx, old, changed); err != nil {
 		return err
 	}
 	e.writer.originals.restore(e.old, e.changed)
-	return unlessGone(e.writer.update(ctx, e.old, e.changed, 0))
+	if err := e.writer.update(ctx, e.old, e.changed, 0); err != nil {
+		return unlessGone(err)
+	}
+	_, err := e.fire(ctx, afterUpdate, old, changed)
+	return err
 }
 
 func (e *editor) Delete(ctx *sql.Context, old sql.Row) error {
 	if allNull(old) && len(e.keyOrdinals) > 0 {
 		return nil // An outer join found no row.
 	}
+	if _, err := e.fire(ctx, beforeDelete, old, nil); err != nil {
+		return err
+	}
 	if err := e.load(ctx, old, nil); err != nil {
 		return err
 	}
 	e.writer.originals.restore(e.old, nil)
-	return unlessGone(e.writer.delete(ctx, e.old, 0))
+	if err := e.writer.delete(ctx, e.old, 0); err != nil {
+		return unlessGone(err)
+	}
+	_, err := e.fire(ctx, afterDelete, old, nil)
+	return err
 }
 
 func allNull(row sql.Row) bool {

@@ -7,6 +7,8 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/planbuilder"
 	"github.com/dolthub/go-mysql-server/sql/types"
 	kinds "gopkg.in/src-d/go-errors.v1"
+
+	"github.com/ebbdb/ebb/planner/mend"
 )
 
 type numberedKind struct {
@@ -78,12 +80,17 @@ var numberedKinds = []numberedKind{
 	is(1304, sql.ErrStoredProcedureAlreadyExists),
 	is(1305, sql.ErrStoredProcedureDoesNotExist, sql.ErrFunctionNotFound, sql.ErrTableFunctionNotFound, sql.ErrSavepointDoesNotExist),
 	is(1308, sql.ErrLoopLabelNotFound),
+	is(1309, sql.ErrLoopRedefinition),
 	is(1318, sql.ErrCallIncorrectParameterCount),
+	is(1319, sql.ErrDeclareConditionNotFound),
 	is(1324, sql.ErrCursorNotFound),
 	is(1325, sql.ErrCursorAlreadyOpen),
 	is(1326, sql.ErrCursorNotOpen),
 	is(1327, sql.ErrUndeclaredVariable),
 	is(1328, sql.ErrFetchIncorrectCount),
+	is(1331, sql.ErrDeclareVariableDuplicate),
+	is(1332, sql.ErrDeclareConditionDuplicate),
+	is(1333, sql.ErrDeclareCursorDuplicate),
 	is(1347, sql.ErrExpectedTableFoundView),
 	is(1353, sql.ErrColumnCountMismatch),
 	is(1356, sql.ErrInvalidRefInView),
@@ -93,6 +100,7 @@ var numberedKinds = []numberedKind{
 	is(1364, sql.ErrInsertIntoNonNullableDefaultNullColumn),
 	is(1366, types.ErrBadCharsetString, types.ErrConvertingToDecimal),
 	is(1406, types.ErrLengthBeyondLimit),
+	is(1413, sql.ErrDeclareHandlerDuplicate),
 	is(1416, sql.ErrSpatialTypeConversion),
 	is(1442, sql.ErrTriggerTableInUse),
 	is(1456, sql.ErrProcedureRecursiveCall),
@@ -101,6 +109,8 @@ var numberedKinds = []numberedKind{
 	is(1539, sql.ErrEventDoesNotExist, sql.ErrUnknownEvent),
 	is(1553, sql.ErrForeignKeyDropIndex),
 	is(1582, sql.ErrInvalidArgumentNumber),
+	is(1646, sql.ErrSignalOnlySqlState),
+	is(1690, mend.ErrOverflow),
 	is(1701, sql.ErrTruncateReferencedFromForeignKey),
 	is(1822, sql.ErrForeignKeyMissingReferenceIndex),
 	is(1826, sql.ErrForeignKeyDuplicateName),
@@ -115,6 +125,10 @@ var numberedKinds = []numberedKind{
 	is(3593, sql.ErrWindowUnsupported),
 	is(3636, sql.ErrCteRecursionLimitExceeded),
 	is(3643, sql.ErrNotMatchingSRIDWithColName),
+	is(3685, mend.ErrRegexpArgument),
+	is(3686, mend.ErrRegexpIndex),
+	is(3688, mend.ErrRegexpSyntax),
+	is(3699, mend.ErrRegexpTimeout),
 	is(3730, sql.ErrForeignKeyDropTable),
 	is(3780, sql.ErrForeignKeyColumnTypeMismatch, sql.ErrForeignKeyTypeChange),
 	is(3819, sql.ErrCheckConstraintViolated),

@@ -141,6 +141,9 @@ func (s *Session) forgetWarnings(stmt ast.Statement) {
 // attempt plans and runs the statement once.
 func (st *statement) attempt(ctx *sql.Context, out Sink) (Result, error) {
 	return st.atomically(ctx, func() (Result, error) {
+		if isStoredCall(st.ast) {
+			return st.call(ctx, out)
+		}
 		node, err := st.plan(ctx)
 		if err != nil {
 			return Result{}, err
@@ -169,6 +172,9 @@ func (st *statement) atomically(ctx *sql.Context, do func() (Result, error)) (re
 		}
 		for _, do := range st.cleanups {
 			do()
+		}
+		if inside, ok := sql.UnwrapError(err).(programError); ok { //nolint:errorlint // Only the outermost counts.
+			err = inside.error
 		}
 		s.statement = st.parent
 		err = st.end(ctx, err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ebbdb/ebb/parser"
 	"github.com/ebbdb/ebb/planner/exact"
+	"github.com/ebbdb/ebb/planner/mend"
 )
 
 // These registries are filled by init functions, and only read afterwards.
@@ -18,7 +19,10 @@ var (
 	procedures = map[string][]sql.ExternalStoredProcedureDetails{}
 )
 
-func init() { addFunctions(exact.Functions()...) }
+func init() {
+	addFunctions(exact.Functions()...)
+	addFunctions(mend.RegexpFunctions()...)
+}
 
 type handler struct {
 	kind   kind

@@ -12,6 +12,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/transform"
 	"github.com/dolthub/go-mysql-server/sql/types"
 
+	"github.com/ebbdb/ebb/planner/mend"
 	"github.com/ebbdb/ebb/storage"
 )
 
@@ -41,7 +42,7 @@ func (st *statement) bindFormulas(ctx *sql.Context, sh *shape) (*formulas, error
 		if field, ok := e.(*expression.GetField); ok {
 			return field.WithIndex(sh.def.Find(field.Name())), transform.NewTree, nil
 		}
-		return mend(ctx, e)
+		return supply(ctx, e)
 	}
 	f := &formulas{shape: sh, schema: schema[:len(sh.schema)]}
 	for i, column := range schema {
@@ -50,6 +51,9 @@ func (st *statement) bindFormulas(ctx *sql.Context, sh *shape) (*formulas, error
 				continue
 			}
 			if formula.Expr, _, err = transform.Expr(ctx, formula.Expr, byPosition); err != nil {
+				return nil, err
+			}
+			if formula.Expr, err = mend.Expression(ctx, formula.Expr); err != nil {
 				return nil, err
 			}
 		}
@@ -192,6 +196,9 @@ func convertValue(ctx *sql.Context, v any, from sql.Type, column *sql.Column) (c
 	case types.IsText(to) && (types.IsTime(from) || types.IsTimespan(from) || types.IsDecimal(from)):
 		shown, showErr := from.SQL(ctx, nil, v)
 		v, err = shown.ToString(), showErr
+	}
+	if err == nil {
+		v, err = mend.ForColumn(ctx, v, to)
 	}
 	if err != nil {
 		return nil, err

@@ -56,28 +56,6 @@ func (st *statement) authorizeKill(kill *plan.Kill) error {
 	return nil
 }
 
-// runnerFor returns what runs a routine's statements with its privileges. Its arguments keep the caller's.
-func (s *Session) runnerFor(ctx *sql.Context, routine *catalog.Routine) (sql.StatementRunner, error) {
-	if s.Login == nil {
-		return s.engine, nil
-	}
-	parsed, err := s.engine.parser.First(ctx, routine.Create, false, sql.NewSqlModeFromString(routine.SQLMode).ParserOptions())
-	if err != nil || grants.RunsAsInvoker(grants.RoutineSpec(parsed.Statement)) {
-		return s.engine, err
-	}
-	definer, err := s.engine.config.Accounts.Definer(routine.Definer)
-	return definerRunner{definer}, err
-}
-
-type definerRunner struct{ definer *grants.Login }
-
-func (r definerRunner) QueryWithBindings(ctx *sql.Context, text string, parsed ast.Statement, bindings map[string]ast.Expr, flags *sql.QueryFlags) (sql.Schema, sql.RowIter, *sql.QueryFlags, error) {
-	s := SessionOf(ctx)
-	defer func(caller *grants.Login) { s.definer = caller }(s.definer)
-	s.definer = r.definer
-	return s.engine.QueryWithBindings(ctx, text, parsed, bindings, flags)
-}
-
 // logInAsDefiner gives an event's session its privileges.
 func (s *Session) logInAsDefiner(definer string) (err error) {
 	if accounts := s.engine.config.Accounts; accounts != nil {

@@ -33,6 +33,9 @@ type inBooleanMode struct{ sql.Expression }
 
 func (b *inBooleanMode) Children() []sql.Expression { return []sql.Expression{b.Expression} }
 
+// IsNonDeterministic keeps the optimizer from replacing the mark by its value.
+func (*inBooleanMode) IsNonDeterministic() bool { return true }
+
 func (b *inBooleanMode) WithChildren(_ *sql.Context, children ...sql.Expression) (sql.Expression, error) {
 	return &inBooleanMode{children[0]}, nil
 }

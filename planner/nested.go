@@ -7,20 +7,17 @@ import (
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/ebbdb/ebb/parser"
+	"github.com/ebbdb/ebb/planner/mend"
 )
 
 var _ sql.StatementRunner = (*Engine)(nil)
 
-// QueryWithBindings runs a statement to its end and returns its rows; stored programs run theirs
-// this way. It parses text only if parsed is nil. Its errors have not been through MySQLError.
+// QueryWithBindings runs a statement to its end and returns its rows, or a procedure's last.
+// It parses text only if parsed is nil. Its errors have not been through MySQLError.
 func (e *Engine) QueryWithBindings(caller *sql.Context, text string, parsed ast.Statement, bindings map[string]ast.Expr, _ *sql.QueryFlags) (sql.Schema, sql.RowIter, *sql.QueryFlags, error) {
 	s := SessionOf(caller)
 	ctx := s.Context(caller.Context)
-	if s.statement == nil {
-		ctx.SetQueryTime(caller.QueryTime())
-	} else if s.statement.kind != calls {
-		ctx.SetQueryTime(s.statement.started)
-	}
+	ctx.SetQueryTime(caller.QueryTime())
 	r := request{text: text, ast: parsed}
 	var err error
 	if parsed == nil {
@@ -42,7 +39,7 @@ func (e *Engine) QueryWithBindings(caller *sql.Context, text string, parsed ast.
 	switch {
 	case err != nil:
 		return nil, nil, nil, err
-	case result.ok != nil:
+	case result.ok != nil && all.schema == nil:
 		return types.OkResultSchema, sql.RowsToRowIter(sql.Row{*result.ok}), nil, nil
 	}
 	return all.schema, sql.RowsToRowIter(all.rows...), nil, nil
@@ -63,14 +60,18 @@ func (s *Session) bindValues(ctx *sql.Context, values map[string]ast.Expr) (bind
 type collector struct {
 	schema sql.Schema
 	rows   []sql.Row
+	limit  int // of rows, beyond which it gives errEnough; 0 for none
 }
 
 func (c *collector) Columns(_ *sql.Context, schema sql.Schema) error {
-	c.schema = schema
+	c.schema, c.rows = schema, nil
 	return nil
 }
 
 func (c *collector) Row(_ *sql.Context, row sql.Row) error {
+	if len(c.rows) == c.limit && c.limit > 0 {
+		return errEnough
+	}
 	c.rows = append(c.rows, row.Copy())
 	return nil
 }
@@ -82,22 +83,8 @@ func (o overrider) Build(ctx *sql.Context, node sql.Node, row sql.Row) (sql.RowI
 	if _, ok := node.(*plan.LoadData); ok {
 		return statementOf(ctx).loader.open(ctx)
 	}
-	call, ok := node.(*plan.Call)
-	if !ok {
-		return o.engine.showCreate(ctx, node)
+	if rows, err := mend.Build(ctx, o.engine.analyzer.ExecBuilder, node, row); rows != nil || err != nil {
+		return rows, err
 	}
-	if call.Procedure.ExternalProc != nil {
-		return nil, nil
-	}
-	// A procedure runs in its own database.
-	s := SessionOf(ctx)
-	defer s.SetCurrentDatabase(s.BaseSession.GetCurrentDatabase())
-	s.SetCurrentDatabase(call.Database().Name())
-	cat := statementOf(ctx).catalog
-	routine := cat.Routine(database{call.Database().Name()}.idIn(cat), call.Name, false)
-	var err error
-	if call.Runner, err = s.runnerFor(ctx, routine); err != nil {
-		return nil, err
-	}
-	return o.engine.stock.Build(ctx, call, row)
+	return o.engine.showCreate(ctx, node)
 }

@@ -55,6 +55,9 @@ func (s *Session) prepare(ctx *sql.Context, text string) (*Prepared, error) {
 	st := s.newStatement(request{text: text, ast: stmt})
 	st.catalog, s.statement = s.engine.catalog.Present(), st
 	defer func() { s.statement = st.parent }()
+	if isStoredCall(stmt) {
+		return p, st.authorize(ctx)
+	}
 	node, err := st.bind(ctx.WithQuery(text))
 	if err != nil {
 		return nil, err

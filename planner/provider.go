@@ -46,6 +46,9 @@ func (p provider) HasDatabase(ctx *sql.Context, name string) bool {
 }
 
 func (p provider) AllDatabases(ctx *sql.Context) (all []sql.Database) {
+	if statementOf(ctx).optimizesQuery() {
+		return nil
+	}
 	for _, db := range statementOf(ctx).listing().Databases() {
 		if listed(ctx, grants.Object{Database: db.Name}) {
 			all = append(all, database{db.Name})
@@ -85,8 +88,14 @@ func (p provider) DropDatabase(ctx *sql.Context, name string) error {
 	return st.edit.Put(&dropped)
 }
 
-func (p provider) Function(_ *sql.Context, _, name string) (sql.Function, bool) {
-	f, ok := functions[strings.ToLower(name)]
+func (p provider) Function(ctx *sql.Context, qualifier, name string) (sql.Function, bool) {
+	name = strings.ToLower(name)
+	if _, ours := ctx.Session.(*Session); ours {
+		if f, ok := statementOf(ctx).storedFunction(ctx, qualifier, name); ok {
+			return f, true
+		}
+	}
+	f, ok := functions[name]
 	return f, ok
 }
 

@@ -1,16 +1,20 @@
 package planner
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/expression/function"
 	"github.com/dolthub/go-mysql-server/sql/expression/function/aggregation"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/go-mysql-server/sql/transform"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/ebbdb/ebb/planner/exact"
+	"github.com/ebbdb/ebb/planner/mend"
 	"github.com/ebbdb/ebb/storage"
 )
 
@@ -19,7 +23,7 @@ func (st *statement) rewrite(ctx *sql.Context, node sql.Node) (sql.Node, error) 
 	if _, copies := selectOf(st.ast); !st.queries() && !copies {
 		return node, nil
 	}
-	node, _, err := rewriteExpressions(ctx, node, mend)
+	node, _, err := rewriteExpressions(ctx, node, supply, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -53,42 +57,69 @@ func primeLookup(ctx *sql.Context, node sql.Node) {
 	_, _, _ = access.GetLookup(ctx, make(sql.Row, width)) // An error would come again with a real row.
 }
 
-// mend replaces an expression that go-mysql-server would evaluate wrongly.
-func mend(_ *sql.Context, e sql.Expression) (sql.Expression, transform.TreeIdentity, error) {
+// supply replaces the expressions that Ebb has its own of, for every executor.
+func supply(_ *sql.Context, e sql.Expression) (sql.Expression, transform.TreeIdentity, error) {
 	switch e := e.(type) {
 	case *aggregation.CountDistinct:
 		return exact.CountDistinct(e), transform.NewTree, nil
 	case *expression.MatchAgainst:
 		return newTextMatch(e), transform.NewTree, nil
+	case *function.RegexpLike:
+		return mend.RegexpLike(e.Children()...), transform.NewTree, nil
 	}
 	return e, transform.SameTree, nil
 }
 
-// rewriteExpressions applies f to every expression of a plan, in subqueries and triggers too.
-func rewriteExpressions(ctx *sql.Context, node sql.Node, f transform.ExprFunc) (sql.Node, transform.TreeIdentity, error) {
+// rewriteExpressions applies f to every expression of a plan, in subqueries too, and then finish,
+// unless it is nil, to its node.
+func rewriteExpressions(ctx *sql.Context, node sql.Node, f transform.ExprFunc, finish transform.NodeFunc) (sql.Node, transform.TreeIdentity, error) {
 	inExpression := func(ctx *sql.Context, e sql.Expression) (sql.Expression, transform.TreeIdentity, error) {
 		subquery, ok := e.(*plan.Subquery)
 		if !ok {
 			return f(ctx, e)
 		}
-		query, same, err := rewriteExpressions(ctx, subquery.Query, f)
+		query, same, err := rewriteExpressions(ctx, subquery.Query, f, finish)
 		if same || err != nil {
 			return e, same, err
 		}
 		return subquery.WithQuery(query), same, nil
 	}
 	return transform.NodeWithOpaque(ctx, node, func(ctx *sql.Context, n sql.Node) (sql.Node, transform.TreeIdentity, error) {
-		n, same, err := transform.OneNodeExpressions(ctx, n, inExpression)
-		source := sourceOf(n)
-		if err != nil || source == nil {
-			return n, same, err
+		same := transform.SameTree
+		if source := sourceOf(n); source != nil {
+			rewritten, sameSource, err := rewriteExpressions(ctx, source, f, finish)
+			if err != nil {
+				return nil, same, err
+			}
+			if same = sameSource; !same {
+				n = withSource(n, rewritten)
+			}
 		}
-		source, sameSource, err := rewriteExpressions(ctx, source, f)
-		if sameSource || err != nil {
-			return n, same, err
+		n, sameExpressions, err := transform.OneNodeExpressions(ctx, n, inExpression)
+		if err != nil || finish == nil {
+			return n, same && sameExpressions, err
 		}
-		return withSource(n, source), transform.NewTree, nil
+		n, sameNode, err := finish(ctx, n)
+		return n, same && sameExpressions && sameNode, err
 	})
+}
+
+// forRowEngine mends what is left of a plan for go-mysql-server to run.
+func (st *statement) forRowEngine(ctx *sql.Context, node sql.Node) (sql.Node, error) {
+	var pass mend.Pass
+	switch stmt := st.ast.(type) {
+	case *ast.Explain:
+		return node, nil
+	case *ast.Update:
+		pass.Lenient = stmt.Ignore != "" || !sql.LoadSqlMode(ctx).Strict()
+	case *ast.Insert:
+		pass.Lenient = stmt.Ignore != ""
+	}
+	node, _, err := rewriteExpressions(ctx, node, pass.Expression, pass.Node)
+	if err != nil {
+		return nil, err
+	}
+	return withEarlyTriggers(ctx, node)
 }
 
 // sourceOf returns the input that a node does not count among its children, or nil.
@@ -116,7 +147,7 @@ func withSource(node, source sql.Node) sql.Node {
 	return node.(*plan.DescribeQuery).WithQuery(source)
 }
 
-// eachNode visits every node of a plan, in subqueries and triggers too.
+// eachNode visits every node of a plan, in subqueries too.
 func eachNode(ctx *sql.Context, node sql.Node, visit func(sql.Node)) {
 	visit(node)
 	for _, child := range node.Children() {
@@ -168,8 +199,11 @@ func markTargets(ctx *sql.Context, node sql.Node) (err error) {
 		switch n := n.(type) {
 		case *plan.InsertInto:
 			eachTable(ctx, n.Destination, mark)
+			if destination, ok := n.Destination.(*plan.InsertDestination); ok && n.OnDupExprs.HasUpdates() {
+				destination.Sch = exactly(destination.Sch)
+			}
 		case *plan.DeleteFrom:
-			eachSource(n.Child, n.GetDeleteTargets(), func(source sql.Node) { mark(tableOf(source)) })
+			eachSource(n.Child, deleteTargets(n), func(source sql.Node) { mark(tableOf(source)) })
 		case *plan.Update:
 			eachSource(n.Child, updateTargets(n), func(source sql.Node) {
 				t := tableOf(source)
@@ -184,39 +218,31 @@ func markTargets(ctx *sql.Context, node sql.Node) (err error) {
 	return err
 }
 
-func updateTargets(update *plan.Update) (targets []sql.Node) {
-	transform.Inspect(update.Child, func(n sql.Node) bool {
-		if join, ok := n.(*plan.UpdateJoin); ok {
-			for _, target := range join.UpdateTargets {
-				targets = append(targets, target)
-			}
-		}
-		return targets == nil
-	})
-	return targets
+func updateTargets(update *plan.Update) (names []string) {
+	if join, ok := update.Child.(*plan.UpdateJoin); ok {
+		return slices.Collect(maps.Keys(join.UpdateTargets))
+	}
+	return nil
 }
 
-// eachSource visits the tables in a FROM clause that targets name, or all if there are no targets.
-func eachSource(from sql.Node, targets []sql.Node, visit func(sql.Node)) {
+func deleteTargets(del *plan.DeleteFrom) (names []string) {
+	for _, target := range del.GetDeleteTargets() {
+		eachSource(target, nil, func(t sql.Node) { names = append(names, t.(sql.Nameable).Name()) })
+	}
+	return names
+}
+
+// eachSource visits the tables in a FROM clause that have one of names, or all if there are none.
+func eachSource(from sql.Node, names []string, visit func(sql.Node)) {
 	if tableOf(from) != nil {
-		named := len(targets) == 0
-		for _, target := range targets {
-			eachSource(target, nil, func(t sql.Node) {
-				named = named || strings.EqualFold(t.(sql.Nameable).Name(), from.(sql.Nameable).Name())
-			})
-		}
-		if named {
+		if names == nil || slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, from.(sql.Nameable).Name()) }) {
 			visit(from)
 		}
 		return
 	}
-	switch n := from.(type) {
-	case *plan.SubqueryAlias:
-	case *plan.TriggerExecutor:
-		eachSource(n.Left(), targets, visit)
-	default:
+	if _, derived := from.(*plan.SubqueryAlias); !derived {
 		for _, child := range from.Children() {
-			eachSource(child, targets, visit)
+			eachSource(child, names, visit)
 		}
 	}
 }

@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"github.com/dolthub/go-mysql-server/sql"
-	programs "github.com/dolthub/go-mysql-server/sql/procedures"
-	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/ebbdb/ebb/catalog"
 	"github.com/ebbdb/ebb/storage"
@@ -121,41 +119,19 @@ func (s *scheduler) run(ctx context.Context, db database, event *catalog.Event, 
 
 // runEvent runs an event's body as its definer.
 func (e *Engine) runEvent(parent context.Context, db database, definition sql.EventDefinition) error {
-	user, host, _ := strings.Cut(definition.Definer, "`@`")
-	s := e.newSession(0, sql.Client{User: strings.Trim(user, "`"), Address: strings.Trim(host, "`")})
+	user, address, _ := strings.Cut(definition.Definer, "`@`")
+	s := e.newSession(0, sql.Client{User: strings.Trim(user, "`"), Address: strings.Trim(address, "`")})
 	defer s.Close()
 	if err := s.logInAsDefiner(definition.Definer); err != nil {
 		return err
 	}
-	s.SetCurrentDatabase(db.name)
 	_, err := s.command(parent, "", func(ctx *sql.Context) (Result, error) {
-		if err := s.SetSessionVariable(ctx, "sql_mode", definition.SqlMode); err != nil {
-			return Result{}, err
-		}
-		parsed, err := s.parse(ctx, "CREATE PROCEDURE body() "+definition.EventBody, false)
-		if err != nil {
-			return Result{}, err
-		}
-		operations, err := programs.Parse(parsed.Statement.(*ast.DDL).ProcedureSpec.Body)
+		body := &catalog.Routine{Create: "CREATE PROCEDURE body() " + definition.EventBody, SQLMode: definition.SqlMode}
+		p, err := s.compileRoutine(ctx, db.name, body)
 		if err == nil {
-			_, _, err = programs.Call(ctx, &program{engine: e, operations: operations})
+			_, err = p.run(ctx, &host{session: s, out: discard{}}, nil)
 		}
 		return Result{}, err
 	})
 	return err
 }
-
-// program is a stored program's body, in the form that go-mysql-server's interpreter takes.
-type program struct {
-	engine     *Engine
-	operations []*programs.InterpreterOperation
-}
-
-var _ programs.InterpreterNode = (*program)(nil)
-
-func (p *program) GetAsOf() sql.Expression                         { return nil }
-func (p *program) GetRunner() sql.StatementRunner                  { return p.engine }
-func (p *program) GetStatements() []*programs.InterpreterOperation { return p.operations }
-func (p *program) SetSchema(sql.Schema)                            {}
-
-func (p *program) SetStatementRunner(*sql.Context, sql.StatementRunner) sql.Node { return nil }

@@ -36,6 +36,8 @@ type Session struct {
 	temporary  map[tableName]*catalog.Table
 	// discarded holds dropped temporary tables until no transaction uses them.
 	discarded []*storage.Table
+	// programs holds what was compiled of a routine, or of a table's triggers.
+	programs map[catalog.Object]any
 
 	cache planCache
 	// path names the fast path that serves the statement, if any; lastPath, the one before.
@@ -86,7 +88,7 @@ func (s *Session) SelectDatabase(ctx context.Context, name string) error {
 	return err
 }
 
-// GetCurrentDatabase implements sql.Session. While a trigger is bound, it is the trigger's.
+// GetCurrentDatabase implements sql.Session. A statement may lend it one while it is bound.
 func (s *Session) GetCurrentDatabase() string {
 	if s.statement != nil && s.statement.database != "" {
 		return s.statement.database

@@ -59,7 +59,7 @@ type phase uint8
 
 const (
 	binding    phase = iota
-	optimizing       // only stored indexes show; tables resolved now belong to triggers
+	optimizing       // only stored indexes show, and no foreign keys, triggers or procedures
 	drafting         // tables show their drafts, and no rows
 	running
 )
@@ -83,7 +83,8 @@ type statement struct {
 	answered  bool // the client has been sent columns
 
 	catalog  catalog.Snapshot
-	database string // if set, stands in for the current database
+	database string   // if set, stands in for the current database
+	viewHome database // of the view that is about to be parsed
 	zone     *time.Location
 	past     pastState
 	used     []*access
@@ -119,6 +120,10 @@ func (st *statement) queries() bool {
 	return st.kind == reads || st.kind == changes || st.kind == calls
 }
 
+// optimizesQuery reports whether go-mysql-server would enforce or parse the foreign keys, triggers
+// and procedures that it asks for now. It is told of none, since Ebb runs them itself.
+func (st *statement) optimizesQuery() bool { return st.phase == optimizing && st.queries() }
+
 func (e *Engine) binder(ctx *sql.Context) *planbuilder.Builder {
 	return planbuilder.New(ctx, e.analyzer.Catalog, nil)
 }
@@ -137,6 +142,9 @@ func (st *statement) bind(ctx *sql.Context) (node sql.Node, err error) {
 	if renames := renamesOf(st.ast); len(renames) > 0 && ctx.GetCurrentDatabase() == "" {
 		// The binder wants a current database even if every name has its own.
 		st.database = renames[0].FromTables[0].DbQualifier.String()
+	}
+	if ddl, ok := st.ast.(*ast.DDL); ok && ddl.TriggerSpec != nil {
+		binder.TriggerCtx().LoadOnly = true // The body is not go-mysql-server's to run.
 	}
 	node, st.flags, err = binder.BindOnly(st.ast, st.text, nil)
 	st.database = ""
@@ -185,6 +193,11 @@ func (st *statement) start(ctx *sql.Context, node sql.Node) (schema sql.Schema, 
 	}
 	if plan.NodeRepresentsSelect(ctx, node) {
 		sql.IncrementStatusVariable(ctx, "Com_select", 1)
+	}
+	if st.queries() {
+		if node, err = st.forRowEngine(ctx, node); err != nil {
+			return nil, nil, err
+		}
 	}
 	if rows, err = st.session.engine.analyzer.ExecBuilder.Build(ctx, node, nil); err != nil {
 		return nil, nil, err

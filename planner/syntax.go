@@ -24,6 +24,9 @@ func (p syntax) first(ctx context.Context, text string, multi bool, options ast.
 	parsed, err := p.First(ctx, text, multi, options)
 	if err == nil && needsSteering(parsed) {
 		parser.Walk(&parsed.Statement, steer)
+		if function, ok := parser.StatementOf(parsed.Statement).(*parser.CreateFunction); ok {
+			parser.Walk(function.Procedure, steer)
+		}
 	}
 	return parsed, err
 }
@@ -33,7 +36,12 @@ func (p syntax) ParseWithOptions(ctx context.Context, text string, _ rune, multi
 	parsed, err := p.first(ctx, text, multi, options)
 	if ctx, ok := ctx.(*sql.Context); ok && err == nil {
 		if s, ok := ctx.Session.(*Session); ok && s.statement != nil {
-			s.statement.past.stampView(parsed.Statement)
+			st := s.statement
+			st.past.stampView(parsed.Statement)
+			if st.viewHome.name != "" {
+				st.qualifyFunctions(parsed.Statement, st.viewHome)
+				st.viewHome = database{}
+			}
 		}
 	}
 	return parsed.Statement, parsed.Text, parsed.Rest, err
@@ -42,7 +50,7 @@ func (p syntax) ParseWithOptions(ctx context.Context, text string, _ rune, multi
 // needsSteering spares most statements the walk.
 func needsSteering(parsed parser.Parsed) bool {
 	switch stmt := parsed.Statement.(type) {
-	case *ast.DDL, *ast.AlterTable:
+	case *ast.DDL, *ast.AlterTable, ast.InjectedStatement:
 		return true
 	case *ast.Delete:
 		if stmt.Where == nil {
@@ -69,6 +77,11 @@ func steer(node any) bool {
 		mendGrouping(n)
 	case *ast.DDL:
 		qualifyParents(n)
+	case *ast.ColumnType:
+		// go-mysql-server's TIME always has six digits, and refuses to be given another number.
+		if strings.EqualFold(n.Type, "time") {
+			n.Length = nil
+		}
 	}
 	return true
 }

@@ -15,26 +15,18 @@ import (
 
 var _ sql.TriggerDatabase = database{}
 
-// GetTriggers gives a change only the triggers of the tables that it names, since go-mysql-server
-// binds each one that it gets. It binds them in the current database, so that becomes theirs.
+// GetTriggers tells a change of none, since firing.go runs them. go-mysql-server reads those that it
+// lists in the current database, so that becomes theirs.
 func (d database) GetTriggers(ctx *sql.Context) (triggers []sql.TriggerDefinition, _ error) {
 	st := statementOf(ctx)
-	var tables []*catalog.Table
-	if st.phase == optimizing && st.queries() {
-		for _, a := range st.used {
-			if len(a.def.Triggers) > 0 && a.database == d.name && !slices.Contains(tables, a.def) {
-				tables = append(tables, a.def)
-			}
-		}
-	} else {
-		tables = st.catalog.TablesWithTriggers(d.idIn(st.catalog))
+	if st.optimizesQuery() {
+		return nil, nil
 	}
-	if st.phase == optimizing && len(tables) > 0 {
+	if st.phase == optimizing {
 		st.database = d.name
 	}
-	for _, def := range tables {
-		firing := st.kind != describes && st.phase != running
-		if !firing && !listedWith(ctx, grants.Object{Database: d.name, Name: def.Name}, grants.Trigger) {
+	for _, def := range st.catalog.TablesWithTriggers(d.idIn(st.catalog)) {
+		if !listedWith(ctx, grants.Object{Database: d.name, Name: def.Name}, grants.Trigger) {
 			continue
 		}
 		for _, t := range def.Triggers {
@@ -63,15 +55,37 @@ func (d database) CreateTrigger(ctx *sql.Context, trigger sql.TriggerDefinition)
 	if def, _ := findTrigger(st.catalog, db.ID, trigger.Name); def != nil {
 		return errTriggerExists(trigger.Name)
 	}
-	name := st.ast.(*ast.DDL).Table.Name.String()
-	def, temporary := st.findTable(d.name, name)
+	ddl := st.ast.(*ast.DDL)
+	def, temporary := st.findTable(d.name, ddl.Table.Name.String())
 	if def == nil || temporary {
-		return errTriggerOn(name)
+		return errTriggerOn(ddl.Table.Name.String())
+	}
+	if home := ddl.TriggerSpec.TrigName.Qualifier; !home.IsEmpty() && !strings.EqualFold(home.String(), d.name) {
+		return numbered(1435, "Trigger in wrong schema")
+	}
+	created := catalog.Trigger{
+		Name: trigger.Name, Create: signed(ctx, trigger.CreateStatement), SQLMode: trigger.SqlMode, Definer: account(ctx), Created: storage.TimeOf(trigger.CreatedAt),
+	}
+	sh, err := st.session.engine.shapeOf(def, d.name)
+	if err == nil {
+		_, _, err = st.session.compileTrigger(ctx, sh, created)
+	}
+	if err != nil {
+		return err
+	}
+	// Triggers fire in the order in which they are listed.
+	at := len(def.Triggers)
+	if order := ddl.TriggerSpec.Order; order != nil {
+		owner, other := findTrigger(st.catalog, db.ID, order.OtherTriggerName)
+		if owner != def {
+			return numbered(3011, "Referenced trigger '%s' for the given action time and event type does not exist.", order.OtherTriggerName)
+		}
+		if at = other; order.PrecedesOrFollows == ast.FollowsStr {
+			at++
+		}
 	}
 	return st.amend(ctx, def, func(def *catalog.Table) error {
-		def.Triggers = append(def.Triggers, catalog.Trigger{
-			Name: trigger.Name, Create: signed(ctx, trigger.CreateStatement), SQLMode: trigger.SqlMode, Definer: account(ctx), Created: storage.TimeOf(trigger.CreatedAt),
-		})
+		def.Triggers = slices.Insert(def.Triggers, at, created)
 		return nil
 	})
 }

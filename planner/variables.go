@@ -61,6 +61,15 @@ func variable[T any](ctx *sql.Context, name string) T {
 	return typed
 }
 
+// SetUserVariable implements sql.Session. Text gets the connection's collation, where
+// go-mysql-server would give it its own default.
+func (s *Session) SetUserVariable(ctx *sql.Context, name string, value any, typ sql.Type) error {
+	if text, ok := typ.(types.StringType); ok && text.Collation() == sql.Collation_Default {
+		typ = types.CreateLongText(s.GetCollation())
+	}
+	return s.BaseSession.SetUserVariable(ctx, name, value, typ)
+}
+
 // SetSessionVariable implements sql.Session. It fixes system_time_as_of as an instant, so that a
 // later change of time zone does not move it.
 func (s *Session) SetSessionVariable(ctx *sql.Context, name string, value any) error {

@@ -3,6 +3,7 @@ package planner
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
@@ -55,6 +56,11 @@ func (st *statement) adoptWriter(stored *storage.Writer, sh *shape) *rowWriter {
 // checkChange refuses to change the rows of a table that the session may only read.
 func (a *access) checkChange(ctx *sql.Context) error {
 	s := SessionOf(ctx)
+	for st := statementOf(ctx); st.enclosed; st = st.parent {
+		if slices.ContainsFunc(st.parent.used, func(other *access) bool { return other.def.ID == a.def.ID && other.reading.when == present }) {
+			return sql.ErrTriggerTableInUse.New(a.def.Name)
+		}
+	}
 	if a.temporary {
 		return nil
 	}

@@ -33,7 +33,10 @@ type resultWriter struct {
 	scratch []byte
 }
 
-var _ planner.StoredSink = (*resultWriter)(nil)
+var (
+	_ planner.StoredSink = (*resultWriter)(nil)
+	_ planner.MultiSink  = (*resultWriter)(nil)
+)
 
 func (w *resultWriter) start(session *planner.Session, binary bool) {
 	w.session, w.binary, w.open = session, binary, false
@@ -42,13 +45,18 @@ func (w *resultWriter) start(session *planner.Session, binary bool) {
 // Columns may come more than once, from a procedure.
 func (w *resultWriter) Columns(ctx *sql.Context, schema sql.Schema) error {
 	status := wire.Status{Flags: w.session.Status()}
-	if w.open {
-		w.wire.WriteEnd(wire.Status{Flags: status.Flags | mysql.ServerMoreResultsExists})
-	}
 	w.open, w.schema, w.columns = true, schema, describe(ctx, schema, w.columns[:0])
 	w.utf8 = ctx.GetCharacterSetResults() == sql.CharacterSet_utf8mb4
 	w.wire.WriteHeader(w.columns, status)
 	return nil
+}
+
+// More ends one of a procedure's result sets.
+func (w *resultWriter) More() {
+	if w.open {
+		w.open = false
+		w.wire.WriteEnd(wire.Status{Flags: w.session.Status() | mysql.ServerMoreResultsExists})
+	}
 }
 
 func (w *resultWriter) Row(ctx *sql.Context, values sql.Row) error {

@@ -7,6 +7,7 @@ package codec
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/cockroachdb/apd/v3"
@@ -189,6 +190,9 @@ func (c *Codec) encodeExact(v any, zone *time.Location) (storage.Value, bool) {
 	case types.Timespan:
 		return storage.Value{Int: int64(v)}, c.base == sqltypes.Time
 	case string:
+		if c.base == sqltypes.Char {
+			v = strings.TrimRight(v, " ")
+		}
 		return storage.Value{Text: v}, c.Stored.Kind == storage.Text && c.base != sqltypes.TypeJSON
 	case []byte:
 		if c.Stored.Kind == storage.Bytes && c.base != sqltypes.Geometry {

@@ -14,10 +14,7 @@ import (
 )
 
 func init() {
-	schema := information_schema.GetInformationSchemaTables()[information_schema.PartitionsTableName].Schema(nil).Copy()
-	for _, column := range schema {
-		column.DatabaseSource = informationSchema
-	}
+	schema := stockSchema(information_schema.PartitionsTableName)
 	define(schema, func(r Reading, emit func(sql.Row) bool) error { return partitionRows(r, schema, emit) })
 }
 

@@ -69,7 +69,8 @@ func (h *harness) NewEngine(t *testing.T) (suite.QueryEngine, error) {
 			return nil, errors.Join(errors.New(statement), err)
 		}
 	}
-	h.session = nil
+	h.session.Close()
+	h.session, e.sessions = nil, nil
 	return e, nil
 }
 

@@ -1,0 +1,146 @@
+// Package mend gives MySQL's answers where go-mysql-server's row engine would give others.
+//
+// Start with Pass, which replaces expressions in an analyzed plan. operators.go runs the nodes that
+// must compare whole rows, and regexp.go has the regular expression functions.
+package mend
+
+import (
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+	"github.com/dolthub/go-mysql-server/sql/transform"
+	"github.com/dolthub/go-mysql-server/sql/types"
+)
+
+// Pass mends one plan. It must see each node after its children, and each expression after its own.
+type Pass struct {
+	// Lenient lets UPDATE clamp a number that is out of range, as IGNORE does.
+	Lenient bool
+	// texts holds the mended types of computed columns.
+	texts map[sql.ColumnId]sql.Type
+}
+
+// Expression mends an expression that stands alone.
+func Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, error) {
+	e, _, err := transform.Expr(ctx, e, new(Pass).Expression)
+	return e, err
+}
+
+// Expression is a transform.ExprFunc.
+func (p *Pass) Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, transform.TreeIdentity, error) {
+	var mended sql.Expression
+	var err error
+	switch e := e.(type) {
+	case *expression.Literal:
+	case *expression.GetField:
+		if text := p.texts[e.Id()]; text != nil && lacksCollation(e.Type(ctx)) {
+			mended = retype(ctx, e, text)
+		}
+	case *expression.Arithmetic:
+		mended = checkOverflow(ctx, e)
+	case *expression.HashInTuple:
+		mended, err = mendHashedIn(ctx, e)
+	case *expression.InTuple:
+		mended, err = mendIn(ctx, e)
+	case expression.Comparer, *expression.Between:
+		mended, err = mendComparison(ctx, e)
+	case *expression.SetField:
+		if column, ok := e.LeftChild.(*expression.GetField); ok && needsCare(column.Type(ctx), !p.Lenient) {
+			mended = expression.NewSetField(column, &assigned{e.RightChild, column.Type(ctx), !p.Lenient})
+		}
+	case sql.IdExpression:
+		p.noteText(ctx, e.Id(), e)
+	case sql.FunctionExpression, *expression.Case, *expression.Convert:
+		mended = withItsCollation(ctx, e)
+	}
+	if mended == nil || err != nil {
+		return e, transform.SameTree, err
+	}
+	return mended, transform.NewTree, nil
+}
+
+// Node is a transform.NodeFunc, for a node whose expressions have been mended.
+func (p *Pass) Node(ctx *sql.Context, node sql.Node) (sql.Node, transform.TreeIdentity, error) {
+	switch n := node.(type) {
+	case *plan.SubqueryAlias:
+		for outer, inner := range n.ScopeMapping {
+			if field, ok := inner.(sql.IdExpression); ok && p.texts[field.Id()] != nil {
+				p.texts[outer] = p.texts[field.Id()]
+			}
+		}
+	case *plan.HashLookup:
+		return mendJoinKeys(ctx, n), transform.NewTree, nil
+	case *plan.InsertInto:
+		return mendInsert(ctx, n)
+	}
+	return node, transform.SameTree, nil
+}
+
+func (p *Pass) noteText(ctx *sql.Context, id sql.ColumnId, e sql.Expression) {
+	if t := e.Type(ctx); id != 0 && types.IsTextOnly(t) && !lacksCollation(t) {
+		if p.texts == nil {
+			p.texts = map[sql.ColumnId]sql.Type{}
+		}
+		p.texts[id] = t
+	}
+}
+
+// lacksCollation reports whether t is the text type that go-mysql-server gives any computed text.
+func lacksCollation(t sql.Type) bool {
+	text, ok := t.(types.StringType)
+	return ok && text.Collation() == sql.Collation_Default
+}
+
+// withItsCollation types computed text by the collation that it takes from its arguments, which is
+// what sorting and grouping go by. It returns nil if the type is right.
+func withItsCollation(ctx *sql.Context, e sql.Expression) sql.Expression {
+	t := e.Type(ctx)
+	if !lacksCollation(t) {
+		return nil
+	}
+	source := e
+	if cast, ok := e.(*expression.Convert); ok && types.IsTextOnly(cast.Child.Type(ctx)) {
+		source = cast.Child // UNION casts its columns, which keep their collations.
+	}
+	collation, _ := sql.GetCoercibility(ctx, source)
+	if collation == sql.Collation_Default || collation == sql.Collation_binary || collation == sql.Collation_Unspecified {
+		return nil
+	}
+	collated, err := t.(types.StringType).WithNewCollation(collation)
+	if err != nil {
+		return nil
+	}
+	return retype(ctx, e, collated)
+}
+
+// retype returns e with the same values under another type.
+func retype(ctx *sql.Context, e sql.Expression, t sql.Type) sql.Expression {
+	switch e := e.(type) {
+	case *expression.GetField:
+		field := expression.NewGetFieldWithTable(e.Index(), int(e.TableId()), t, e.Database(), e.Table(), e.Name(), e.IsNullable(ctx))
+		return field.WithId(e.Id())
+	case *expression.Literal:
+		return expression.NewLiteral(e.Value(), t)
+	}
+	return &retyped{e, t}
+}
+
+type retyped struct {
+	sql.Expression
+	typ sql.Type
+}
+
+var _ sql.CollationCoercible = (*retyped)(nil)
+
+func (r *retyped) Type(*sql.Context) sql.Type { return r.typ }
+func (r *retyped) Children() []sql.Expression { return []sql.Expression{r.Expression} }
+
+func (r *retyped) WithChildren(_ *sql.Context, children ...sql.Expression) (sql.Expression, error) {
+	return &retyped{children[0], r.typ}, nil
+}
+
+func (r *retyped) CollationCoercibility(ctx *sql.Context) (sql.CollationID, byte) {
+	_, coercibility := sql.GetCoercibility(ctx, r.Expression)
+	collation, _ := r.typ.CollationCoercibility(ctx)
+	return collation, coercibility
+}

@@ -214,6 +214,9 @@ func (t *table) AddForeignKey(ctx *sql.Context, c sql.ForeignKeyConstraint) erro
 			Name: c.Name, ParentDatabase: c.ParentDatabase, ParentTable: c.ParentTable, ParentColumns: c.ParentColumns,
 			OnUpdate: string(c.OnUpdate), OnDelete: string(c.OnDelete),
 		}
+		if findKey(d.def, c.Name) >= 0 {
+			return sql.ErrForeignKeyDuplicateName.New(c.Name)
+		}
 		for _, name := range c.Columns {
 			key.Columns = append(key.Columns, d.def.Columns[d.def.Find(name)].ID)
 		}

@@ -21,7 +21,7 @@ var (
 
 func init() {
 	addFunctions(exact.Functions()...)
-	addFunctions(mend.RegexpFunctions()...)
+	addFunctions(mend.Functions()...)
 }
 
 type handler struct {

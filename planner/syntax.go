@@ -47,6 +47,9 @@ func (p syntax) ParseWithOptions(ctx context.Context, text string, _ rune, multi
 	return parsed.Statement, parsed.Text, parsed.Rest, err
 }
 
+// bulkInsertSize is the length beyond which an INSERT's values are taken to be data alone.
+const bulkInsertSize = 1 << 16
+
 // needsSteering spares most statements the walk.
 func needsSteering(parsed parser.Parsed) bool {
 	switch stmt := parsed.Statement.(type) {
@@ -57,12 +60,12 @@ func needsSteering(parsed parser.Parsed) bool {
 			return true
 		}
 	case *ast.Insert:
-		if _, literal := stmt.Rows.(*ast.AliasedValues); literal {
+		if _, literal := stmt.Rows.(*ast.AliasedValues); literal && len(parsed.Text) > bulkInsertSize {
 			return false
 		}
 	}
 	lower := strings.ToLower(parsed.Text)
-	return strings.Contains(lower, "against") || strings.Contains(lower, "row_") ||
+	return strings.Contains(lower, "against") || strings.Contains(lower, "row_") || strings.Contains(lower, "interval") ||
 		strings.Contains(lower, "over") || strings.Count(lower, "select") > 1
 }
 
@@ -72,6 +75,8 @@ func steer(node any) bool {
 		keepAsDelete(n)
 	case *ast.MatchExpr:
 		carrySearchMode(n)
+	case *ast.Expr:
+		*n = asDateFunction(*n)
 	case *ast.Select:
 		revealPeriod(n)
 		mendGrouping(n)
@@ -84,6 +89,25 @@ func steer(node any) bool {
 		}
 	}
 	return true
+}
+
+// asDateFunction turns the addition or subtraction of an interval into the function that does the same.
+func asDateFunction(e ast.Expr) ast.Expr {
+	sum, ok := e.(*ast.BinaryExpr)
+	if !ok {
+		return e
+	}
+	_, first := sum.Left.(*ast.IntervalExpr)
+	_, second := sum.Right.(*ast.IntervalExpr)
+	switch {
+	case sum.Operator == ast.PlusStr && first && !second:
+		return call("date_add", sum.Right, sum.Left)
+	case sum.Operator == ast.PlusStr && second && !first:
+		return call("date_add", sum.Left, sum.Right)
+	case sum.Operator == ast.MinusStr && second && !first:
+		return call("date_sub", sum.Left, sum.Right)
+	}
+	return e
 }
 
 // keepAsDelete gives the table of a DELETE without WHERE its own name as an alias, so that the

@@ -55,6 +55,9 @@ func (d database) CreateTrigger(ctx *sql.Context, trigger sql.TriggerDefinition)
 	if def, _ := findTrigger(st.catalog, db.ID, trigger.Name); def != nil {
 		return errTriggerExists(trigger.Name)
 	}
+	if err := checkName(trigger.Name); err != nil {
+		return err
+	}
 	ddl := st.ast.(*ast.DDL)
 	def, temporary := st.findTable(d.name, ddl.Table.Name.String())
 	if def == nil || temporary {

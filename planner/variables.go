@@ -2,6 +2,7 @@ package planner
 
 import (
 	"strings"
+	"time"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/types"
@@ -66,6 +67,9 @@ func variable[T any](ctx *sql.Context, name string) T {
 func (s *Session) SetUserVariable(ctx *sql.Context, name string, value any, typ sql.Type) error {
 	if text, ok := typ.(types.StringType); ok && text.Collation() == sql.Collation_Default {
 		typ = types.CreateLongText(s.GetCollation())
+	}
+	if t, ok := value.(time.Time); ok && t.Nanosecond() != 0 {
+		typ = types.DatetimeMaxPrecision
 	}
 	return s.BaseSession.SetUserVariable(ctx, name, value, typ)
 }

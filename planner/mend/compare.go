@@ -72,9 +72,7 @@ func mendHashedIn(ctx *sql.Context, in *expression.HashInTuple) (sql.Expression,
 		return expression.NewHashInTuple(ctx, left, list)
 	case all(types.IsDecimal):
 		return expression.NewHashInTuple(ctx, retype(ctx, left, types.InternalDecimalType), list)
-	case types.IsTuple(t) && !slices.ContainsFunc(t.(types.TupleType), types.IsTextOnly):
-		return nil, nil
-	case types.IsInteger(t), types.IsDecimal(t), types.IsTuple(t):
+	case types.IsInteger(t), types.IsDecimal(t):
 		left, _ = exactly(ctx, left, list)
 		return expression.NewInTuple(left, list), nil
 	}

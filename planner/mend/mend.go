@@ -5,6 +5,8 @@
 package mend
 
 import (
+	"slices"
+
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/plan"
@@ -19,6 +21,9 @@ type Pass struct {
 	// texts holds the mended types of computed columns.
 	texts map[sql.ColumnId]sql.Type
 }
+
+// Functions returns the functions that take the place of go-mysql-server's.
+func Functions() []sql.Function { return slices.Concat(regexpFunctions(), intervalFunctions()) }
 
 // Expression mends an expression that stands alone.
 func Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, error) {

@@ -22,7 +22,10 @@ type checked struct {
 
 // checkOverflow returns nil for arithmetic that is not on integers or doubles.
 func checkOverflow(ctx *sql.Context, a *expression.Arithmetic) sql.Expression {
+	_, interval := a.RightChild.(*expression.Interval)
 	switch {
+	case interval:
+		return nil
 	case !types.IsInteger(a.LeftChild.Type(ctx)) || !types.IsInteger(a.RightChild.Type(ctx)):
 		if a.Type(ctx) == types.Float64 {
 			return &checked{Arithmetic: a, typ: types.Float64}

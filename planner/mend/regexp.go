@@ -34,9 +34,9 @@ var signatures = map[string]string{
 	"regexp_replace": "tprsof",
 }
 
-// RegexpFunctions returns REGEXP_LIKE, REGEXP_INSTR, REGEXP_SUBSTR and REGEXP_REPLACE. They count
+// regexpFunctions returns REGEXP_LIKE, REGEXP_INSTR, REGEXP_SUBSTR and REGEXP_REPLACE. They count
 // characters, and know back references and lookaround.
-func RegexpFunctions() (functions []sql.Function) {
+func regexpFunctions() (functions []sql.Function) {
 	for name, signature := range signatures {
 		functions = append(functions, sql.FunctionN{Name: name, Fn: func(_ *sql.Context, args ...sql.Expression) (sql.Expression, error) {
 			if least := 2 + strings.Count(signature, "r"); len(args) < least || len(args) > len(signature) {

@@ -55,6 +55,10 @@ func (c *compiler) simple(stmt ast.Statement) step {
 	switch s := stmt.(type) {
 	case *ast.Declare:
 		c.fail(failure(1064, "42000", "DECLARE may only stand at the beginning of a BEGIN … END block"))
+	case *ast.DDL:
+		if s.Action == ast.CreateStr && (s.ProcedureSpec != nil || s.TriggerSpec != nil) {
+			c.fail(failure(1303, "2F003", "Can't create a stored program from within another stored routine"))
+		}
 	case *ast.Set:
 		return c.set(s)
 	case *ast.Signal:

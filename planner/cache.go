@@ -2,6 +2,7 @@ package planner
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/types"
@@ -39,7 +40,19 @@ type planCache struct {
 	// before is how things stood before the statement was checked and planned.
 	before circumstances
 	// usable is known while plans is not nil.
-	usable bool
+	usable   bool
+	settings [len(hotVariables)]setting
+}
+
+// hotVariables are read for every statement, and the library is slow to find them.
+var hotVariables = [...]string{
+	sql.AutoCommitSessionVar, "time_zone", "transaction_isolation", "transaction_read_only", "innodb_lock_wait_timeout",
+	commitMessage, "foreign_key_checks",
+}
+
+type setting struct {
+	value any
+	known bool
 }
 
 // circumstances is what a plan depends on, besides the settings, whose change empties the cache.
@@ -72,6 +85,7 @@ func (s *Session) circumstances() circumstances {
 
 // settingChanged forgets the plans, unless the setting is one that is read anew for each statement.
 func (c *planCache) settingChanged(name string) {
+	clear(c.settings[:])
 	switch name {
 	case sql.AutoCommitSessionVar, "transaction_isolation", "transaction_read_only", commitMessage:
 	default:
@@ -87,6 +101,12 @@ func (s *Session) runCached(ctx *sql.Context, text string, args []sqltypes.Value
 		c.usable = variable[int8](ctx, planCacheVariable) != 0 && !sql.LoadSqlMode(ctx).ModeEnabled("NO_BACKSLASH_ESCAPES") &&
 			ctx.GetCharacterSet() == sql.CharacterSet_utf8mb4
 	}
+	if control := plainControl(text); control != nil && c.usable && len(args) == 0 {
+		s.ClearWarnings()
+		st := &statement{request: request{text: text, ast: control}, session: s, kind: controls, cached: true}
+		result, err := st.atomically(ctx, func() (Result, error) { return Result{}, st.control(ctx, nil) })
+		return result, true, err
+	}
 	// A miss would use up what SET TRANSACTION said.
 	if c.learnable = c.usable && s.next == (nextTransaction{}) && c.split.Split(text, args); !c.learnable {
 		return Result{}, false, nil
@@ -96,7 +116,7 @@ func (s *Session) runCached(ctx *sql.Context, text string, args []sqltypes.Value
 		return Result{}, false, nil
 	}
 	s.ClearWarnings()
-	st := &statement{request: request{text: text}, session: s, kind: p.kind, redacted: p.redacted, started: ctx.QueryTime()}
+	st := &statement{request: request{text: text}, session: s, kind: p.kind, redacted: p.redacted, started: ctx.QueryTime(), cached: true}
 	result, err := st.atomically(ctx, func() (Result, error) { return p.run(ctx, st, c.split.Values, out) })
 	switch {
 	case err == nil:
@@ -110,6 +130,19 @@ func (s *Session) runCached(ctx *sql.Context, text string, args []sqltypes.Value
 		return Result{}, false, nil
 	}
 	return result, true, err
+}
+
+func plainControl(text string) ast.Statement {
+	is := func(words string) bool { return len(text) == len(words) && strings.EqualFold(text, words) }
+	switch {
+	case is("begin"), is("start transaction"):
+		return &ast.Begin{}
+	case is("commit"):
+		return &ast.Commit{}
+	case is("rollback"):
+		return &ast.Rollback{}
+	}
+	return nil
 }
 
 func (p *cachedPlan) run(ctx *sql.Context, st *statement, values []template.Value, out Sink) (Result, error) {

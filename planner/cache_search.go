@@ -161,7 +161,7 @@ func (s *search) open(ctx *sql.Context, t *table, values []template.Value, wary 
 		read := 0
 		seek.Match = func(row storage.Row) (bool, error) {
 			if read++; read == wideRead {
-				if delete(st.session.cache.plans, string(st.session.cache.split.Key)); !st.answered && st.ast == nil {
+				if delete(st.session.cache.plans, string(st.session.cache.split.Key)); !st.answered && st.cached {
 					return false, errWide
 				}
 			}
@@ -189,6 +189,10 @@ func compareStored(t storage.Type, a, b storage.Value) int {
 	switch {
 	case a == b:
 		return 0
+	case a.Null:
+		return -1
+	case b.Null:
+		return 1
 	case t.Kind == storage.Uint:
 		return cmp.Compare(uint64(a.Int), uint64(b.Int))
 	case t.Kind == storage.Float:

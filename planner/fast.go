@@ -2,6 +2,7 @@ package planner
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -32,7 +33,16 @@ func (s *Session) GetSessionVariable(ctx *sql.Context, name string) (any, error)
 	if len(name) == len(lastPathVariable) && strings.EqualFold(name, lastPathVariable) {
 		return cmp.Or(s.lastPath, "general"), nil
 	}
-	return s.BaseSession.GetSessionVariable(ctx, name)
+	i := slices.Index(hotVariables[:], name)
+	if i >= 0 && s.cache.settings[i].known {
+		return s.cache.settings[i].value, nil
+	}
+	value, err := s.BaseSession.GetSessionVariable(ctx, name)
+	// The general path may read from several goroutines, so only the cache's own statements remember.
+	if i >= 0 && s.statement != nil && s.statement.cached {
+		s.cache.settings[i] = setting{value, err == nil}
+	}
+	return value, err
 }
 
 // endFastPaths lets go of a statement's values.
@@ -67,7 +77,7 @@ func (st *statement) runFast(ctx *sql.Context, node sql.Node, out Sink) (Result,
 	}
 	// A large result is worth sending as it is stored, the first time too.
 	if learned != nil {
-		if _, plain := learned.work.(*plainQuery); plain {
+		if q, plain := learned.work.(*plainQuery); plain && q.streams() {
 			st.phase = binding
 			return learned.run(ctx, st, st.session.cache.split.Values, out)
 		}

@@ -126,6 +126,7 @@ func TestPlanCacheGivesTheGeneralPathsAnswers(t *testing.T) {
 		"SELECT COUNT(*), SUM(d), MAX(n) + 1 FROM t WHERE id BETWEEN {id} AND {id}",
 		"SELECT DISTINCT n FROM t WHERE id >= {id} AND c IS NULL ORDER BY n",
 		"SELECT MAX(id) FROM t WHERE id < {id}",
+		"SELECT s, at FROM t WHERE id > {id} ORDER BY s DESC, d, id LIMIT 2, 9",
 		"SELECT * FROM auto",
 		"BEGIN", "COMMIT",
 	}

@@ -90,6 +90,7 @@ type statement struct {
 	used     []*access
 	writers  map[catalog.ID]*rowWriter
 	redacted string
+	cached   bool // run by the plan cache, with no syntax tree
 	loader   *loader
 
 	edit        *catalog.Edit

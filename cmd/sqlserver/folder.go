@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -22,7 +23,7 @@ type folderFlags struct {
 	Project        string    `default:"main" help:"The catalog's name: PROJECT.db.t means db.t."`
 	Compression    string    `default:"zstd" enum:"zstd,none" help:"zstd, or none to leave every file searchable."`
 	SimulatedClock time.Time `help:"Run on a simulated clock that starts at this time, such as 2030-01-01T00:00:00Z." placeholder:"TIME"`
-	Memory         byteSize  `help:"Memory for caches and fresh rows, such as 4GiB." placeholder:"SIZE"`
+	Memory         byteSize  `default:"4GiB" help:"The memory budget, for caches, fresh rows and queries." placeholder:"SIZE"`
 	FileDir        string    `help:"The one folder that LOAD DATA, LOAD_FILE and INTO OUTFILE may use; none if absent." placeholder:"DIR"`
 }
 
@@ -42,6 +43,9 @@ func (f *folderFlags) path(name string) string { return filepath.Join(f.DataDir,
 // open opens the folder. At the first start it writes root's password to client.cnf before the account exists,
 // so that a crash between the two cannot lock the owner out.
 func (f *folderFlags) open(level slog.Level) (*server.Server, error) {
+	// The budget bounds the heap, so below it the collector need not run often.
+	debug.SetMemoryLimit(int64(f.Memory))
+	debug.SetGCPercent(400)
 	return server.Open(server.Config{
 		Storage: storage.Options{
 			Dir: f.DataDir, SimulatedStart: f.SimulatedClock, Uncompressed: f.Compression == "none", Memory: int64(f.Memory),

@@ -137,10 +137,10 @@ func (r *Reader) field(text string) (field Field, rest string, last bool) {
 		return Field{value, escapedN && len(value) == 1 || !enclosed && r.Enclosure != "" && value == "NULL"}
 	}
 	for i := from; i < len(text); i++ {
-		c := text[i]
-		if !r.special[c] {
-			continue
+		for i < len(text)-1 && !r.special[text[i]] {
+			i++
 		}
+		c := text[i]
 		quote := r.Enclosure != "" && c == r.Enclosure[0]
 		switch more := i+1 < len(text); {
 		case more && r.Escape != "" && c == r.Escape[0] && (!quote || text[i+1] == c), more && enclosed && quote && text[i+1] == c:

@@ -28,7 +28,7 @@ const (
 	maxAggregate
 )
 
-func (r *run) kindOf(e sql.Aggregation) aggregateKind {
+func (q *query) kindOf(ctx *sql.Context, e sql.Aggregation) aggregateKind {
 	args := e.Children()
 	if len(args) != 1 {
 		return generalAggregate
@@ -36,7 +36,7 @@ func (r *run) kindOf(e sql.Aggregation) aggregateKind {
 	if _, distinct := args[0].(*expression.DistinctExpression); distinct {
 		return generalAggregate
 	}
-	class := r.formOf(r.ctx, args[0]).class
+	class := q.formOf(ctx, args[0]).class
 	switch e := e.(type) {
 	case *aggregation.Count:
 		return countAggregate
@@ -64,7 +64,7 @@ func isDistinct(e sql.Aggregation) bool {
 
 // argumentOf returns what must be evaluated for the aggregate's accumulator, or nil.
 func (r *run) argumentOf(e sql.Aggregation) sql.Expression {
-	kind := r.kindOf(e)
+	kind := r.kindOf(r.ctx, e)
 	if kind == generalAggregate {
 		return nil
 	}
@@ -76,7 +76,7 @@ func (r *run) argumentOf(e sql.Aggregation) sql.Expression {
 }
 
 func (w *worker) accumulator(e sql.Aggregation, rows int) (a accumulator) {
-	kind := w.kindOf(e)
+	kind := w.kindOf(w.ctx, e)
 	if kind == generalAggregate {
 		return &buffers{aggregate: e, ids: listOf(columnsOf(e))}
 	}

@@ -63,7 +63,7 @@ func (a *aggregateNode) start(r *run, need sql.ColSet) (*pipeline, error) {
 		return nil, err
 	}
 	workers := parallelism(p)
-	if slices.ContainsFunc(a.aggregates, func(e sql.Aggregation) bool { return r.kindOf(e) == generalAggregate }) {
+	if slices.ContainsFunc(a.aggregates, func(e sql.Aggregation) bool { return r.kindOf(r.ctx, e) == generalAggregate }) {
 		workers = 1
 	}
 	var shares []*groups

@@ -87,7 +87,7 @@ func (c *compiler) compile(n sql.Node, s scope) *relation {
 	case *plan.JoinNode:
 		return c.join(n, s)
 	case *plan.TableAlias, *plan.HashLookup, *plan.CachedResults, *plan.Filter, *plan.Having, *plan.Project,
-		*plan.GroupBy, *plan.Distinct, *plan.OrderedDistinct, *plan.Sort, *plan.TopN, *plan.Limit, *plan.Offset:
+		*plan.GroupBy, *plan.Window, *plan.Distinct, *plan.OrderedDistinct, *plan.Sort, *plan.TopN, *plan.Limit, *plan.Offset:
 		if rel := c.compile(n.Children()[0], s); rel != nil && c.apply(n, rel, s) {
 			return rel
 		}
@@ -113,6 +113,8 @@ func (c *compiler) apply(n sql.Node, rel *relation, s scope) bool {
 		return c.filter(rel, n.Cond, slices.Concat(s.outer, rel.columns))
 	case *plan.GroupBy:
 		return c.groupBy(n, rel, s)
+	case *plan.Window:
+		return c.windows(n, rel, s)
 	case *plan.Distinct:
 		return len(n.DistinctOn()) == 0 && c.distinct(rel)
 	case *plan.OrderedDistinct:
@@ -120,11 +122,11 @@ func (c *compiler) apply(n sql.Node, rel *relation, s scope) bool {
 	case *plan.Sort:
 		return c.sort(rel, s, n.SortConditions)
 	case *plan.TopN:
-		return !n.CalcFoundRows && c.sort(rel, s, n.SortConditions) && c.window(rel, n.Limit, false)
+		return !n.CalcFoundRows && c.sort(rel, s, n.SortConditions) && c.cut(rel, n.Limit, false)
 	case *plan.Limit:
-		return !n.CalcFoundRows && c.window(rel, n.Limit, false)
+		return !n.CalcFoundRows && c.cut(rel, n.Limit, false)
 	case *plan.Offset:
-		return c.window(rel, n.Offset, true)
+		return c.cut(rel, n.Offset, true)
 	}
 	return true
 }
@@ -208,21 +210,23 @@ func (c *compiler) columnFor(computed *projectNode, e sql.Expression) sql.Column
 	return id
 }
 
-func (c *compiler) sort(rel *relation, s scope, conditions sql.SortConditions) bool {
+func (c *compiler) sortKeys(rel *relation, s scope, conditions sql.SortConditions) (keys []sortKey, ok bool) {
 	ids, ok := c.compute(rel, s, conditions.ToExpressions())
+	for i, id := range ids {
+		keys = append(keys, sortKey{id, c.names[id], conditions[i].Order == sql.Descending, true})
+		ok = ok && conditions[i].NullOrdering == sql.NullsFirst
+	}
+	return keys, ok
+}
+
+func (c *compiler) sort(rel *relation, s scope, conditions sql.SortConditions) bool {
+	order, ok := c.sortKeys(rel, s, conditions)
 	if !ok {
 		return false
 	}
-	var order []sortKey
-	for i, condition := range conditions {
-		if condition.NullOrdering != sql.NullsFirst {
-			return false
-		}
-		order = append(order, sortKey{ids[i], c.names[ids[i]], condition.Order == sql.Descending, true})
-	}
 	// The general path's sort is stable, so the earlier order breaks ties.
 	for _, key := range rel.order {
-		if !slices.Contains(ids, key.id) {
+		if !slices.ContainsFunc(order, func(earlier sortKey) bool { return earlier.id == key.id }) {
 			key.asked = false
 			order = append(order, key)
 		}
@@ -241,8 +245,8 @@ func (c *compiler) settle(rel *relation) *sortNode {
 	return top
 }
 
-// window applies a LIMIT or an OFFSET.
-func (c *compiler) window(rel *relation, count sql.Expression, skip bool) bool {
+// cut applies a LIMIT or an OFFSET.
+func (c *compiler) cut(rel *relation, count sql.Expression, skip bool) bool {
 	if len(rel.pending) > 0 || c.bind(count, nil, rel) == nil {
 		return false
 	}

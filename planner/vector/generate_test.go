@@ -174,6 +174,9 @@ var grammar = map[string]struct{ plain, nested []string }{
 		"SELECT f.id, {test} FROM f WHERE f.b = {n} ORDER BY f.id",
 		"WITH c AS (SELECT f.k, f.b, SUM(f.d) AS total FROM {f} WHERE {bool} GROUP BY f.k, f.b) " +
 			"SELECT k, b, total, SUM(total) OVER (PARTITION BY b ORDER BY k) FROM c ORDER BY k, b",
+		"SELECT f.k, {aggregate}, RANK() OVER (ORDER BY COUNT(*){direction}), SUM(SUM(f.d)) OVER () FROM {f} GROUP BY f.k ORDER BY f.k",
+		"SELECT * FROM (SELECT f.id, ROW_NUMBER() OVER (PARTITION BY f.b ORDER BY {int}{direction}, f.id) AS n, " +
+			"DENSE_RANK() OVER (PARTITION BY f.e ORDER BY f.a) AS r, MAX(f.d) OVER (PARTITION BY f.k) AS m FROM {f} WHERE {bool}) w WHERE n < 3 ORDER BY id",
 		"SELECT c, COUNT(*) FROM (SELECT f.k, COUNT(DISTINCT {key}) AS c FROM {f} GROUP BY f.k) d GROUP BY c ORDER BY c",
 	}},
 }

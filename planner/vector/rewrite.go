@@ -89,7 +89,7 @@ func (x *Executor) rewrite(ctx *sql.Context, n sql.Node, enough float64) (sql.No
 	case *plan.JoinNode, *plan.ResolvedTable, *plan.IndexedTableAccess, *plan.TableAlias, *plan.HashLookup, *plan.CachedResults:
 		// A parent may need these to be what they are.
 	case *plan.Project, *plan.Filter, *plan.Having, *plan.GroupBy, *plan.Distinct, *plan.OrderedDistinct,
-		*plan.Sort, *plan.TopN, *plan.Limit, *plan.Offset:
+		*plan.Window, *plan.Sort, *plan.TopN, *plan.Limit, *plan.Offset:
 		c := x.newCompiler(ctx, enough)
 		if rel := c.compile(n, scope{}); rel != nil && len(rel.pending) == 0 {
 			if !c.worthwhile(rel) && c.scanned > 0 && !c.borrows {
@@ -99,7 +99,7 @@ func (x *Executor) rewrite(ctx *sql.Context, n sql.Node, enough float64) (sql.No
 				return &Plan{query: c.query, original: n, top: c.settle(rel), columns: rel.columns, blocks: c.blocks}, nil
 			}
 		}
-	case *plan.Window, *plan.SetOp, *plan.Into, *plan.Max1Row:
+	case *plan.SetOp, *plan.Into, *plan.Max1Row:
 	default:
 		return n, nil
 	}

@@ -86,7 +86,7 @@ func (s *sortNode) sorted(r *run, need sql.ColSet) (t *table, rows []int32, err 
 
 // order returns the table's rows in the order of the keys.
 func (r *run) order(t *table, keys []sortKey) ([]int32, error) {
-	const entryBytes = 20
+	const entryBytes = 36
 	var held int64
 	defer func() { _ = r.charge(&held, 0) }()
 	if err := r.charge(&held, entryBytes*int64(t.n)); err != nil {
@@ -99,30 +99,94 @@ func (r *run) order(t *table, keys []sortKey) ([]int32, error) {
 	if len(keys) == 0 || t.n < 2 {
 		return rows, nil
 	}
-	o := r.newOrdering(keys)
-	columns := o.columnsOf(t)
-	// Most comparisons are settled by a number made from the first key.
-	type entry struct {
-		prefix int64
-		row    int32
-	}
-	entries := make([]entry, t.n)
+	entries := make([]sortEntry, t.n)
 	for i := range entries {
-		entries[i] = entry{o.prefix(columns[0], i), int32(i)}
+		entries[i].row = int32(i)
 	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		if a.prefix != b.prefix {
-			return cmp.Compare(a.prefix, b.prefix)
-		}
-		if order := o.compare(columns, int(a.row), columns, int(b.row)); order != 0 {
-			return order
-		}
-		return int(a.row - b.row)
-	})
+	o := r.newOrdering(keys)
+	if err := o.sort(r.ctx, entries, o.columnsOf(t)); err != nil {
+		return nil, err
+	}
 	for i, e := range entries {
 		rows[i] = e.row
 	}
 	return rows, o.err()
+}
+
+// sortEntry is a row, with a number made from the key that it is being sorted by.
+type sortEntry struct {
+	prefix int64
+	row    int32
+}
+
+// sort orders entries by their first key's prefixes, which takes no call for a comparison, and then each run of ties.
+func (o *ordering) sort(ctx *sql.Context, entries []sortEntry, columns []*column) error {
+	if len(columns) == 0 || len(entries) < 2 {
+		return nil
+	}
+	for i := range entries {
+		entries[i].prefix = o.prefix(columns[0], int(entries[i].row))
+	}
+	sortByPrefix(entries)
+	rest := &ordering{o.keys[1:], o.comparers[1:]}
+	for len(entries) > 0 {
+		n, alike := 1, true
+		for ; n < len(entries) && entries[n].prefix == entries[0].prefix; n++ {
+			alike = alike && o.comparers[0].compare(columns[0], int(entries[0].row), columns[0], int(entries[n].row)) == 0
+		}
+		if !alike {
+			slices.SortFunc(entries[:n], func(a, b sortEntry) int {
+				return cmp.Or(o.compare(columns, int(a.row), columns, int(b.row)), int(a.row-b.row))
+			})
+		} else if err := rest.sort(ctx, entries[:n], columns[1:]); err != nil {
+			return err
+		}
+		if entries = entries[n:]; n > batchRows && ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// sortByPrefix is stable. Many entries are sorted a byte at a time, leaving out the bytes in which all agree.
+func sortByPrefix(entries []sortEntry) {
+	const few = 256
+	if len(entries) < few {
+		slices.SortFunc(entries, func(a, b sortEntry) int {
+			if a.prefix != b.prefix {
+				return cmp.Compare(a.prefix, b.prefix)
+			}
+			return int(a.row - b.row)
+		})
+		return
+	}
+	differing, sorted := int64(0), true
+	for i, e := range entries[1:] {
+		differing, sorted = differing|(e.prefix^entries[0].prefix), sorted && entries[i].prefix <= e.prefix
+	}
+	if sorted {
+		return
+	}
+	from, to := entries, make([]sortEntry, len(entries))
+	for shift := 0; shift < 64; shift += 8 {
+		if byte(differing>>shift) == 0 {
+			continue
+		}
+		var places [256]int
+		for _, e := range from {
+			places[byte((e.prefix^math.MinInt64)>>shift)]++
+		}
+		for digit, total := 0, 0; digit < len(places); digit++ {
+			places[digit], total = total, total+places[digit]
+		}
+		for _, e := range from {
+			place := &places[byte((e.prefix^math.MinInt64)>>shift)]
+			to[*place] = e
+			*place++
+		}
+		from, to = to, from
+	}
+	copy(entries, from)
 }
 
 // ordering compares rows by several keys. It belongs to one goroutine.

@@ -41,7 +41,7 @@ func (l *learner) insert(stmt *ast.Insert, node sql.Node) cachedWork {
 	for i, e := range rows.Values[0] {
 		if l.take(e) {
 			c.given = append(c.given, columns[i])
-		} else if !filler.compute(columns[i], bound.ExpressionTuples[0][i]) {
+		} else if !filler.compute(l.ctx, columns[i], bound.ExpressionTuples[0][i]) {
 			return nil
 		}
 	}
@@ -127,9 +127,15 @@ func (l *learner) update(stmt *ast.Update, node sql.Node) cachedWork {
 		return nil
 	}
 	eachTable(l.ctx, source.Child, func(t *table) { l.table = t })
-	u := &cachedUpdate{checks: update.Checks()}
+	u, ok := &cachedUpdate{}, false
+	if u.checks, ok = mendedChecks(l.ctx, update.Checks()); !ok {
+		return nil
+	}
 	for i, e := range source.UpdateExprs.AllExpressions() {
 		a, ok := assignmentOf(e)
+		if ok {
+			a.expr, ok = mendedForCache(l.ctx, a.expr)
+		}
 		if !ok {
 			return nil
 		}

@@ -46,7 +46,11 @@ func (l *learner) query(stmt *ast.Select, node sql.Node) cachedWork {
 			return nil
 		}
 	}
-	q.schema = node.Schema(l.ctx)
+	var err error
+	if q.node, err = statementOf(l.ctx).forRowEngine(l.ctx, q.node); err != nil {
+		return nil
+	}
+	q.schema = q.node.Schema(l.ctx)
 	return q
 }
 

@@ -23,8 +23,15 @@ var _ vector.Table = (*table)(nil)
 
 func (e *Engine) newExecutor() *vector.Executor {
 	return &vector.Executor{
-		Builder: e.analyzer.ExecBuilder, Memory: cmp.Or(e.config.QueryMemory, defaultQueryMemory),
-		Ran: func(ctx *sql.Context) { SessionOf(ctx).path = "columnar" },
+		General: func(ctx *sql.Context, node sql.Node, outer sql.Row) (sql.RowIter, error) {
+			node, err := statementOf(ctx).forRowEngine(ctx, node)
+			if err != nil {
+				return nil, err
+			}
+			return e.analyzer.ExecBuilder.Build(ctx, node, outer)
+		},
+		Memory: cmp.Or(e.config.QueryMemory, defaultQueryMemory),
+		Ran:    func(ctx *sql.Context) { SessionOf(ctx).path = "columnar" },
 	}
 }
 

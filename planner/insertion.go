@@ -10,6 +10,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/types"
 
 	"github.com/ebbdb/ebb/catalog"
+	"github.com/ebbdb/ebb/planner/mend"
 	"github.com/ebbdb/ebb/planner/vector"
 	"github.com/ebbdb/ebb/storage"
 )
@@ -62,9 +63,10 @@ type rowFiller struct {
 
 // newRowFiller returns nil unless the statement only adds rows. It also returns the columns that the source fills.
 func newRowFiller(ctx *sql.Context, insert *plan.InsertInto) (m *rowFiller, columns []int) {
-	m = &rowFiller{checks: insert.Checks(), zeroIsAutomatic: !sql.LoadSqlMode(ctx).ModeEnabled(sql.NoAutoValueOnZero)}
+	checks, ok := mendedChecks(ctx, insert.Checks())
+	m = &rowFiller{checks: checks, zeroIsAutomatic: !sql.LoadSqlMode(ctx).ModeEnabled(sql.NoAutoValueOnZero)}
 	eachTable(ctx, insert.Destination, func(t *table) { m.shape = t.shape })
-	if m.shape == nil || !m.isPlain() || insert.OnDupExprs.HasUpdates() || len(insert.Returning) > 0 ||
+	if !ok || m.shape == nil || !m.isPlain() || insert.OnDupExprs.HasUpdates() || len(insert.Returning) > 0 ||
 		m.autoIncrement >= 0 && !types.IsInteger(m.schema[m.autoIncrement].Type) {
 		return nil, nil
 	}
@@ -78,7 +80,7 @@ func newRowFiller(ctx *sql.Context, insert *plan.InsertInto) (m *rowFiller, colu
 		}
 		if len(insert.ColumnNames) == 0 {
 			columns = append(columns, column)
-		} else if !slices.Contains(columns, column) && !m.compute(column, e) {
+		} else if !slices.Contains(columns, column) && !m.compute(ctx, column, e) {
 			return nil, nil
 		}
 	}
@@ -86,9 +88,27 @@ func newRowFiller(ctx *sql.Context, insert *plan.InsertInto) (m *rowFiller, colu
 }
 
 // compute has a column filled by an expression, if that reads no other column.
-func (m *rowFiller) compute(column int, e sql.Expression) bool {
+func (m *rowFiller) compute(ctx *sql.Context, column int, e sql.Expression) bool {
+	e, ok := mendedForCache(ctx, e)
 	m.computed = append(m.computed, assignment{column: column, expr: e})
-	return vector.Repeatable(e) && !contains[*expression.GetField](nil, e)
+	return ok && !contains[*expression.GetField](ctx, e)
+}
+
+// mendedForCache returns e as the general path would evaluate it, if a fast path may do that in its place.
+func mendedForCache(ctx *sql.Context, e sql.Expression) (sql.Expression, bool) {
+	mended, err := mend.Expression(ctx, e)
+	return mended, err == nil && vector.Repeatable(e)
+}
+
+func mendedChecks(ctx *sql.Context, checks sql.CheckConstraints) (mended sql.CheckConstraints, ok bool) {
+	for _, check := range checks {
+		own := *check
+		if own.Expr, ok = mendedForCache(ctx, check.Expr); !ok {
+			return nil, false
+		}
+		mended = append(mended, &own)
+	}
+	return mended, true
 }
 
 // complete fills in the computed columns, and reports whether the row may be inserted.

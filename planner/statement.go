@@ -195,7 +195,7 @@ func (st *statement) start(ctx *sql.Context, node sql.Node) (schema sql.Schema, 
 	if plan.NodeRepresentsSelect(ctx, node) {
 		sql.IncrementStatusVariable(ctx, "Com_select", 1)
 	}
-	if st.queries() {
+	if st.queries() && !st.cached {
 		if node, err = st.forRowEngine(ctx, node); err != nil {
 			return nil, nil, err
 		}

@@ -3,6 +3,7 @@ package codec
 import (
 	"math"
 	"strconv"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -27,7 +28,7 @@ func (c *Codec) Parse(text string, zone *time.Location) (storage.Value, bool) {
 		n, ok := parseScaled(text, int(c.Stored.Scale))
 		return storage.Value{Int: n}, ok && c.Holds(n)
 	case sqltypes.Float64:
-		if text == "" || text[len(text)-1] > '9' || len(text) > 1 && text[1]|0x20 == 'x' || text[0] == '+' {
+		if strings.Trim(text, "0123456789.eE+-") != "" || strings.HasPrefix(text, "+") {
 			return storage.Null, false
 		}
 		f, err := strconv.ParseFloat(text, 64)
@@ -132,7 +133,7 @@ func parseScaled(text string, scale int) (n int64, ok bool) {
 		n *= PowersOfTen[scale-decimals]
 	}
 	if negative {
-		n = -n
+		return -n, n != 0
 	}
 	return n, true
 }

@@ -68,7 +68,9 @@ func (s *dateShift) typed(ctx *sql.Context) *dateShift {
 	return s
 }
 
-func datetime(base query.Type, precision int) sql.Type { return types.MustCreateDatetimeType(base, precision) }
+func datetime(base query.Type, precision int) sql.Type {
+	return types.MustCreateDatetimeType(base, precision)
+}
 
 func (s *dateShift) FunctionName() string {
 	if s.sign < 0 {

@@ -78,7 +78,7 @@ func (r *run) argumentOf(e sql.Aggregation) sql.Expression {
 func (w *worker) accumulator(e sql.Aggregation, rows int) (a accumulator) {
 	kind := w.kindOf(w.ctx, e)
 	if kind == generalAggregate {
-		return &buffers{aggregate: e, ids: listOf(columnsOf(e))}
+		return &buffers{aggregate: mended(w.ctx, e).(sql.Aggregation), ids: listOf(columnsOf(e))}
 	}
 	f := w.formOf(w.ctx, e.Children()[0])
 	switch {

@@ -41,11 +41,6 @@ func (w *worker) arithmetic(e expression.BinaryExpression, op string, f *form) k
 	if apply == nil || !convertible(l, lAs) || !convertible(r, rAs) {
 		return nil
 	}
-	// MySQL refuses a negative result if either integer is unsigned.
-	least := f.least
-	if !f.isDecimal() && (l.least == 0 || r.least == 0) {
-		least = 0
-	}
 	left, right := w.convert(e.Left(), lAs, w.kernel), w.convert(e.Right(), rAs, w.kernel)
 	return func(b *batch) (*column, error) {
 		lc, rc, err := both(left, right, b)
@@ -57,7 +52,7 @@ func (w *worker) arithmetic(e expression.BinaryExpression, op string, f *form) k
 		if out.Nulls != nil && op != "+" && op != "-" && op != "*" {
 			operands = w.onesAtNulls(rc.Ints, out.Nulls, f)
 		}
-		if !apply(out.Ints, lc.Ints, operands) || f.class == number && !within(out, least, f.most) {
+		if !apply(out.Ints, lc.Ints, operands) || f.class == number && !within(out, f.least, f.most) {
 			return nil, errSlow
 		}
 		return out, nil

@@ -5,6 +5,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/expression/function"
 	"github.com/dolthub/go-mysql-server/sql/plan"
+	"github.com/dolthub/go-mysql-server/sql/types"
 )
 
 // bind returns e with each field's index changed from a place in the layout to that column's id.
@@ -15,7 +16,14 @@ func (c *compiler) bind(e sql.Expression, layout []sql.ColumnId, rel *relation) 
 		if e.Index() < 0 || e.Index() >= len(layout) {
 			return nil
 		}
-		return e.WithIndex(int(layout[e.Index()]))
+		// Only the column knows the collation of text that was computed.
+		id, t := layout[e.Index()], e.Type(c.ctx)
+		if f := c.form(id); f.class == text && types.IsTextOnly(t) {
+			t = f.SQL
+		}
+		return expression.NewGetFieldWithTable(int(id), 0, t, "", e.Table(), e.Name(), true).WithId(0)
+	case *sql.ColumnDefaultValue:
+		return nil
 	case *expression.Alias:
 		return c.bind(e.Child, layout, rel)
 	case *plan.Subquery:

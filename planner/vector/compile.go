@@ -72,7 +72,7 @@ func (c *compiler) newColumn(f *form, name string) sql.ColumnId {
 }
 
 func (c *compiler) field(id sql.ColumnId) *expression.GetField {
-	return expression.NewGetField(int(id), c.form(id).SQL, c.names[id], true)
+	return expression.NewGetField(int(id), c.form(id).SQL, c.names[id], true).WithId(0).(*expression.GetField)
 }
 
 func (c *compiler) compile(n sql.Node, s scope) *relation {

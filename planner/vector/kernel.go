@@ -8,6 +8,7 @@ import (
 
 	"github.com/ebbdb/ebb/planner/codec"
 	"github.com/ebbdb/ebb/planner/exact"
+	"github.com/ebbdb/ebb/planner/mend"
 )
 
 // kernel computes an expression, in its form, for each row of a batch. It belongs to one worker.
@@ -56,11 +57,24 @@ func (q *query) formOf(ctx *sql.Context, e sql.Expression) *form {
 	if field, ok := e.(*expression.GetField); ok {
 		return q.form(idOf(field))
 	}
-	f := formOf(e.Type(ctx))
+	t := e.Type(ctx)
+	// Mending gives computed text its collation, and arithmetic its sign.
+	if _, arithmetic := e.(*expression.Arithmetic); arithmetic && types.IsInteger(t) || types.IsTextOnly(t) {
+		t = mended(ctx, e).Type(ctx)
+	}
+	f := formOf(t)
 	if f.isDecimal() {
 		f = f.withScale(exact.Scale(ctx, e, func(field *expression.GetField) int { return q.form(idOf(field)).scale }))
 	}
 	return &f
+}
+
+// mended returns e as the general path evaluates it.
+func mended(ctx *sql.Context, e sql.Expression) sql.Expression {
+	if out, err := mend.Expression(ctx, e); err == nil {
+		return out
+	}
+	return e // Mending only fails on a constant, which will fail again.
 }
 
 // constant evaluates e if it has one value for the whole statement.
@@ -68,7 +82,7 @@ func (r *run) constant(e sql.Expression) (value any, ok bool) {
 	if !isConstant(e) {
 		return nil, false
 	}
-	value, err := e.Eval(r.ctx, nil)
+	value, err := mended(r.ctx, e).Eval(r.ctx, nil)
 	return value, err == nil
 }
 

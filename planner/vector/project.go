@@ -115,7 +115,7 @@ func (g *generalNode) start(r *run, need sql.ColSet) (_ *pipeline, err error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := r.executor.Builder.Build(r.ctx, plan, nil)
+	rows, err := r.executor.General(r.ctx, plan, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -35,8 +35,8 @@ func Variables() []sql.SystemVariable {
 
 // Executor is shared by all of an engine's statements.
 type Executor struct {
-	// Builder runs the general path.
-	Builder sql.NodeExecBuilder
+	// General runs a plan on the general path.
+	General func(*sql.Context, sql.Node, sql.Row) (sql.RowIter, error)
 	// Memory is how many bytes all running plans together may hold.
 	Memory int64
 	// Ran is told of each plan that was not handed back.
@@ -224,7 +224,7 @@ func (p *Plan) RowIter(ctx *sql.Context, outer sql.Row) (sql.RowIter, error) {
 		r.close()
 		// Without groups or sorts the general path needs no memory for the rows.
 		if errors.Is(err, ErrGiveUp) || errors.Is(err, errMemory) && !p.blocks {
-			return p.executor.Builder.Build(ctx, p.original, outer)
+			return p.executor.General(ctx, p.original, outer)
 		}
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
@@ -42,10 +43,11 @@ func listOf(set sql.ColSet) (ids []sql.ColumnId) {
 // rowByRow has go-mysql-server evaluate e for each row.
 func (w *worker) rowByRow(e sql.Expression) kernel {
 	ids, f := listOf(columnsOf(e)), w.formOf(w.ctx, e)
+	general := sync.OnceValue(func() sql.Expression { return mended(w.ctx, e) })
 	return func(b *batch) (*column, error) {
 		out := &column{}
 		return out, w.eachRow(b, ids, func(_ int, row sql.Row) error {
-			value, err := e.Eval(w.ctx, row)
+			value, err := general().Eval(w.ctx, row)
 			out.appendBoxed(w.ctx, f, value)
 			return err
 		})

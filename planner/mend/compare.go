@@ -88,7 +88,7 @@ func mendJoinKeys(ctx *sql.Context, n *plan.HashLookup) sql.Node {
 	changed := false
 	for i := range min(len(left), len(right)) {
 		if types.IsTextOnly(left[i].Type(ctx)) && types.IsTextOnly(right[i].Type(ctx)) {
-			collation, _ := sql.GetCoercibility(ctx, expression.NewEquals(left[i], right[i]))
+			collation := Collation(ctx, left[i], right[i])
 			left[i], right[i], changed = &sortKey{left[i], collation}, &sortKey{right[i], collation}, true
 		}
 	}
@@ -118,4 +118,12 @@ func (k *sortKey) Eval(ctx *sql.Context, row sql.Row) (any, error) {
 	}
 	text, _, err := types.ConvertToCollatedString(ctx, v, k.Expression.Type(ctx))
 	return codec.SortKey([]byte{}, uint16(k.collation), text), err
+}
+
+// Collation returns the one under which two texts are compared.
+func Collation(ctx *sql.Context, left, right sql.Expression) sql.CollationID {
+	leftCollation, leftRank := sql.GetCoercibility(ctx, left)
+	rightCollation, rightRank := sql.GetCoercibility(ctx, right)
+	collation, _ := sql.ResolveCoercibility(leftCollation, leftRank, rightCollation, rightRank)
+	return collation
 }

@@ -56,7 +56,9 @@ func (p *Pass) Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, t
 	case sql.IdExpression:
 		p.noteText(ctx, e.Id(), e)
 	case sql.FunctionExpression, *expression.Case, *expression.Convert:
-		mended = withItsCollation(ctx, e)
+		if mended = withOneScale(ctx, e); mended == nil {
+			mended = withItsCollation(ctx, e)
+		}
 	}
 	if mended == nil || err != nil {
 		return e, transform.SameTree, err

@@ -83,8 +83,6 @@ func TestGivesTheGeneralPathsAnswers(t *testing.T) {
 				}
 				if p.columnar.Rows("SELECT @@ebb_last_path")[0] == "columnar" {
 					columnar++
-				} else {
-					t.Log("on the general path:", query)
 				}
 			}
 			assert.Greater(t, columnar, queries*8/10, "queries that ran on the executor, with seed %d", *seed)

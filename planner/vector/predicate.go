@@ -5,6 +5,8 @@ import (
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
+
+	"github.com/ebbdb/ebb/planner/mend"
 )
 
 // selector returns, in ascending order, the rows of a batch for which a condition is true, or
@@ -227,8 +229,7 @@ func (r *run) comparesAs(f *form, e, constant sql.Expression) bool {
 	case date, moment:
 		return other.class == date || other.class == moment || other.class == text && !other.isBytes()
 	case text:
-		collation, _ := expression.NewLike(e, constant, nil).(sql.CollationCoercible).CollationCoercibility(r.ctx)
-		return other.class == text && (f.isBytes() || !other.isBytes() && collation == f.collation)
+		return other.class == text && (f.isBytes() || !other.isBytes() && mend.Collation(r.ctx, e, constant) == f.collation)
 	}
 	return false
 }

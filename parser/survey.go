@@ -16,6 +16,8 @@ const (
 	maxDepth = 50_000
 	// maxNesting bounds parentheses and runs of prefix operators, as vitess bounds the former.
 	maxNesting = 200
+	// maxTerms bounds a chain of arithmetic, for which the planner's time grows faster than its length.
+	maxTerms = 1000
 	// branchDepth is the weight of one more table in FROM, or one more branch of a UNION.
 	branchDepth = 10
 )
@@ -35,6 +37,7 @@ type level struct {
 	inner   int // of the deepest group in that run
 	deepest int // of earlier runs
 	chained int // of joins and set operations, which commas do not end
+	terms   int // of arithmetic, since the last comma or logical word
 	inFrom  bool
 }
 
@@ -63,6 +66,8 @@ func (p *Parser) survey(src string, ansiQuotes bool) (findings, error) {
 			case "INSERT", "UPDATE", "DELETE", "REPLACE", "WITH", "BEGIN", "COMMIT", "ROLLBACK":
 			case "NOT", "BINARY", "INTERVAL":
 				prefix = true
+			case "AND", "OR", "WHEN", "THEN":
+				top.terms = 0
 			case "FROM":
 				top.inFrom = true
 				found.plain = found.plain && (!previous.is("DELETE") || deletesWithoutAlias(s))
@@ -97,7 +102,7 @@ func (p *Parser) survey(src string, ansiQuotes bool) (findings, error) {
 				levels = append(levels[:0], level{chained: levels[0].chained + 1})
 			case ',':
 				found.plain = found.plain && (!selects || previous.end() == t.start) // see columnTitle
-				top.deepest, top.run, top.inner = max(top.deepest, top.run+top.inner), 0, 0
+				top.deepest, top.run, top.inner, top.terms = max(top.deepest, top.run+top.inner), 0, 0, 0
 				if top.inFrom {
 					top.chained += branchDepth
 				}
@@ -115,7 +120,10 @@ func (p *Parser) survey(src string, ansiQuotes bool) (findings, error) {
 				found.plain = found.plain && !p.isQualifier(previous)
 			case '@', ':':
 				found.plain = false
+			case '*', '%':
+				top.terms++
 			case '-', '+', '!', '~', '/':
+				top.terms++
 				prefix = true
 				found.plain = found.plain && !opensFalseComment(previous, t)
 			}
@@ -124,7 +132,7 @@ func (p *Parser) survey(src string, ansiQuotes bool) (findings, error) {
 		if prefixes++; !prefix {
 			prefixes = 0
 		}
-		if prefixes > maxNesting || len(levels) > maxNesting || levels[len(levels)-1].depth() > maxDepth {
+		if prefixes > maxNesting || top.terms > maxTerms || len(levels) > maxNesting || levels[len(levels)-1].depth() > maxDepth {
 			return findings{}, mysql.NewSQLError(errTooDeep, mysql.SSUnknownSQLState,
 				"the statement nests too deeply at position %d: split it, or use IN in place of a long chain of OR", t.start+1)
 		}

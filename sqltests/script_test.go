@@ -1,11 +1,7 @@
 package sqltests
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -123,7 +118,7 @@ func (p *player) play(s *step) {
 	case len(words) == 2 && words[0] == "as":
 		p.switchTo(words[1])
 	case len(words) == 3 && words[0] == "disk" && (words[1] == "has" || words[1] == "lacks"):
-		found := filesHolding(p.t, p.server.FS, p.server.Dir, []byte(words[2]))
+		found := filesHolding(p.t, p.server, words[2])
 		assert.Equal(p.t, words[1] == "has", len(found) > 0, "%s: %s; it is in %q", s.place, s.directive, found)
 	default:
 		p.t.Fatalf("%s: unknown directive %q", s.place, s.directive)
@@ -161,31 +156,4 @@ func (s *step) judge(table servertest.Table, err error) string {
 		return fmt.Sprintf("want %q\ngot  %q", s.rows, got)
 	}
 	return ""
-}
-
-// filesHolding searches a file or a folder. What the server removes meanwhile holds nothing.
-func filesHolding(t *testing.T, files vfs.FS, path string, text []byte) (found []string) {
-	t.Helper()
-	file, err := files.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	require.NoError(t, err)
-	defer func() { assert.NoError(t, file.Close()) }()
-	info, err := file.Stat()
-	require.NoError(t, err)
-	if info.IsDir() {
-		names, err := files.List(path)
-		require.NoError(t, err)
-		for _, name := range names {
-			found = append(found, filesHolding(t, files, files.PathJoin(path, name), text)...)
-		}
-		return found
-	}
-	data, err := io.ReadAll(file)
-	require.NoError(t, err)
-	if bytes.Contains(data, text) {
-		return []string{path}
-	}
-	return nil
 }

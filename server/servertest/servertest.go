@@ -7,10 +7,12 @@ import (
 	"database/sql"
 	"log/slog"
 	"net"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 	"github.com/go-sql-driver/mysql"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -44,6 +46,8 @@ type Server struct {
 	t       testing.TB
 	options Options
 	server  *server.Server
+	// beforeWrite, if set, is called before each write and sync.
+	beforeWrite atomic.Pointer[func()]
 }
 
 // Start starts a server on a new folder.
@@ -69,7 +73,7 @@ func Start(t testing.TB, options Options) *Server {
 
 func (s *Server) open() {
 	s.t.Helper()
-	options := storage.Options{Dir: s.Dir, FS: s.FS, Uncompressed: true, SealEveryCommit: s.options.SealEveryCommit}
+	options := storage.Options{Dir: s.Dir, FS: errorfs.Wrap(s.FS, errorfs.InjectorFunc(s.observe)), Uncompressed: true, SealEveryCommit: s.options.SealEveryCommit}
 	if !s.options.RealClock {
 		options.SimulatedStart = Epoch
 	}
@@ -105,6 +109,33 @@ func (s *Server) Crash() {
 	require.True(s.t, ok, "only a server in memory can crash")
 	s.FS = memory.CrashClone(vfs.CrashCloneCfg{})
 	s.Restart()
+}
+
+func (s *Server) observe(op errorfs.Op) error {
+	if do := s.beforeWrite.Load(); do != nil && op.Kind.ReadOrWrite() == errorfs.OpIsWrite && op.Kind != errorfs.OpFileClose {
+		(*do)()
+	}
+	return nil
+}
+
+// CrashDuring runs work, and restarts the server on what a power cut would have left before its
+// n-th write or sync, or at its end if it made fewer. It reports whether the cut came early.
+func (s *Server) CrashDuring(n int64, work func()) (early bool) {
+	s.t.Helper()
+	memory, cut := s.FS.(*vfs.MemFS), make(chan *vfs.MemFS, 1)
+	var writes atomic.Int64
+	s.beforeWrite.Store(new(func() {
+		if writes.Add(1) == n {
+			cut <- memory.CrashClone(vfs.CrashCloneCfg{})
+		}
+	}))
+	work()
+	s.beforeWrite.Store(nil)
+	if early = writes.Add(n) >= 2*n; early {
+		s.FS = <-cut
+	}
+	s.Crash()
+	return early
 }
 
 // Store returns the running server's storage.

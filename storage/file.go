@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go"
 )
@@ -30,6 +31,8 @@ type file struct {
 	// leaves gives each stored column's number in the Parquet schema.
 	leaves map[string]int32
 	byID   map[ColumnID]int32
+	// keys spares most lookups of a primary key a visit to the cache.
+	keys atomic.Pointer[keyBounds]
 
 	// Guarded by dataFolder.mu.
 	uses fileUses

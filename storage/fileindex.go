@@ -104,6 +104,11 @@ func (f *file) walk(k *keySpec, s span, reverse bool) walker {
 }
 
 func (f *file) find(k *keySpec, key string, accept func(uint32) (bool, error)) error {
+	if k.name == primaryName {
+		if bounds, err := f.keyBounds(k); err != nil || key < bounds.first || key > bounds.last {
+			return err
+		}
+	}
 	ix, err := f.index(k)
 	if err != nil || key < ix.firsts.At(0) || key > ix.lasts.At(ix.lasts.Len()-1) {
 		return err

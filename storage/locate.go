@@ -68,7 +68,11 @@ func (w *Writer) claim(k *keySpec, key string) (row rowRef, blockers []*Tx, err 
 		}
 	}
 	s.spec, s.found = k, false
-	for s.at.part = range w.currentParts {
+	passed, err := w.ownBelow(k, key)
+	if err != nil {
+		return rowRef{}, nil, err
+	}
+	for s.at.part = range w.partsAfter(passed) {
 		if err = s.at.part.rows.find(k, key, s.accept); err != nil {
 			return rowRef{}, nil, err
 		}
@@ -88,11 +92,16 @@ type search struct {
 }
 
 // currentParts yields the parts that may hold a current row, newest first.
-func (w *Writer) currentParts(yield func(*part) bool) {
-	for _, parts := range [2][]*part{w.own, w.table.state.Load().live} {
-		for _, p := range slices.Backward(parts) {
-			if p.Layout == w.shape.Layout && !yield(p) {
-				return
+func (w *Writer) currentParts(yield func(*part) bool) { w.partsAfter(0)(yield) }
+
+// partsAfter is currentParts without the transaction's first n.
+func (w *Writer) partsAfter(n int) func(yield func(*part) bool) {
+	return func(yield func(*part) bool) {
+		for _, parts := range [2][]*part{w.own[n:], w.table.state.Load().live} {
+			for _, p := range slices.Backward(parts) {
+				if p.Layout == w.shape.Layout && !yield(p) {
+					return
+				}
 			}
 		}
 	}

@@ -43,6 +43,7 @@ type Writer struct {
 	search    search
 	rowBuffer Row
 	keyBuffer []byte
+	ceiling   ceiling
 }
 
 type counts struct{ inserted, updated, deleted int64 }

@@ -45,7 +45,11 @@ type search struct {
 	prefix    []condition
 	low, high *condition
 	residual  []condition
+}
 
+// boundSearch is a search with one statement's values.
+type boundSearch struct {
+	*search
 	values []storage.Value
 }
 
@@ -98,8 +102,7 @@ func storedValue(c *codec.Codec, v template.Value, zone *time.Location) (storage
 }
 
 // bind parses the values.
-func (s *search) bind(t *table, values []template.Value, zone *time.Location) bool {
-	s.values = slices.Grow(s.values[:0], len(values))[:len(values)]
+func (s boundSearch) bind(t *table, values []template.Value, zone *time.Location) bool {
 	for _, c := range s.conditions {
 		column := &t.codecs[c.column]
 		// Two instants may show the same on the wall clock, which is what the general path compares.
@@ -117,7 +120,7 @@ func (s *search) bind(t *table, values []template.Value, zone *time.Location) bo
 	return true
 }
 
-func (s *search) ranges() []storage.Range {
+func (s boundSearch) ranges() []storage.Range {
 	if len(s.prefix) == 0 && s.low == nil && s.high == nil {
 		return nil
 	}
@@ -148,15 +151,15 @@ func (s *search) ranges() []storage.Range {
 
 // open starts the search. If wary, it fails with errWide once it has read many rows without answering.
 func (s *search) open(ctx *sql.Context, t *table, values []template.Value, wary bool) (*storage.Cursor, error) {
-	st := statementOf(ctx)
-	if !s.bind(t, values, st.timeZone(ctx)) {
+	st, bound := statementOf(ctx), boundSearch{s, make([]storage.Value, len(values))}
+	if !bound.bind(t, values, st.timeZone(ctx)) {
 		return nil, errMiss
 	}
 	view, err := t.View(ctx)
 	if err != nil {
 		return nil, err
 	}
-	seek := storage.Seek{Index: s.index, Ranges: s.ranges(), Reverse: s.reverse, Columns: s.columns}
+	seek := storage.Seek{Index: s.index, Ranges: bound.ranges(), Reverse: s.reverse, Columns: s.columns}
 	if wary || len(s.residual) > 0 {
 		read := 0
 		seek.Match = func(row storage.Row) (bool, error) {
@@ -165,13 +168,13 @@ func (s *search) open(ctx *sql.Context, t *table, values []template.Value, wary 
 					return false, errWide
 				}
 			}
-			return s.passes(t, row), nil
+			return bound.passes(t, row), nil
 		}
 	}
 	return view.Cursor(ctx, seek), nil
 }
 
-func (s *search) passes(t *table, row storage.Row) bool {
+func (s boundSearch) passes(t *table, row storage.Row) bool {
 	for _, c := range s.residual {
 		cell := row[c.place]
 		holds := c.count == 0 && cell.Null == (c.holds == isNull)

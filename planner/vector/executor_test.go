@@ -2,9 +2,11 @@ package vector_test
 
 import (
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -87,5 +89,60 @@ func TestGivesTheGeneralPathsAnswers(t *testing.T) {
 			}
 			assert.Greater(t, columnar, queries*8/10, "queries that ran on the executor, with seed %d", *seed)
 		})
+	}
+}
+
+// numbers makes a table of that many rows, which must be a power of two.
+func numbers(c *servertest.Conn, rows int) {
+	c.Run("CREATE TABLE t (id INT PRIMARY KEY, k INT, s VARCHAR(40), KEY (k))", "INSERT INTO t VALUES (0, 0, MD5(0))")
+	for n := 1; n < rows; n *= 2 {
+		c.Run(fmt.Sprintf("INSERT INTO t SELECT id + %d, (id + %[1]d) DIV 4, MD5(id + %[1]d) FROM t", n))
+	}
+}
+
+func TestTakesWideReadsAndLeavesNarrowOnes(t *testing.T) {
+	c := servertest.Start(t, servertest.Options{}).Connect("root", "test")
+	numbers(c, 4096)
+	c.Run("SET @now = NOW(6), ebb_plan_cache = OFF")
+	for query, columnar := range map[string]bool{
+		"SELECT k, SUM(id) FROM t GROUP BY k":                            true,
+		"SELECT k, SUM(id) FROM t FOR SYSTEM_TIME AS OF @now GROUP BY k": true,
+		"SELECT COUNT(*) FROM t WHERE k > 10 AND SOUNDEX(s) = 'A000'":    true,
+		"SELECT COUNT(*) FROM t a JOIN t b ON a.k = b.id":                true,
+		"SELECT * FROM t ORDER BY s LIMIT 3":                             true,
+		"SELECT SUM(id) FROM t WHERE k BETWEEN 10 AND 20":                false,
+		"SELECT * FROM t a JOIN t b ON a.k = b.id WHERE a.id = 7":        false,
+		"SELECT * FROM t ORDER BY id DESC LIMIT 3":                       false,
+		"SELECT * FROM t WHERE id > 9 ORDER BY id LIMIT 3":               false,
+		"SELECT SUM(id) FROM t FOR UPDATE":                               false,
+	} {
+		assert.Equal(t, columnar, c.Rows("EXPLAIN PLAN " + query)[0] == "Columnar", query)
+		c.Run(query)
+		assert.Equal(t, columnar, c.Rows("SELECT @@ebb_last_path")[0] == "columnar", query)
+	}
+}
+
+func TestStaysWithinItsMemory(t *testing.T) {
+	c := servertest.Start(t, servertest.Options{Memory: 16 << 20}).Connect("root", "test")
+	numbers(c, 1<<17)
+	assert.Equal(t, 1038, c.Fails("SELECT s, COUNT(*) FROM t GROUP BY s"))
+	// What the failed query held is free again.
+	assert.Len(t, c.Rows("SELECT s FROM t ORDER BY s LIMIT 5"), 5)
+	assert.Len(t, c.Rows("SELECT * FROM t WHERE s <> ''"), 1<<17, "a result that needs no memory on the general path")
+}
+
+func TestCanBeKilled(t *testing.T) {
+	p := start(t)
+	numbers(p.general, 1<<16)
+	id, ended := p.columnar.Rows("SELECT CONNECTION_ID()")[0], make(chan int)
+	go func() { ended <- p.columnar.Fails("SELECT COUNT(*) FROM t a, t b, t c WHERE a.id + b.id < c.id") }()
+	for {
+		select {
+		case number := <-ended:
+			assert.Equal(t, 1317, number)
+			return
+		case <-time.After(20 * time.Millisecond):
+			p.general.Run("KILL QUERY " + id)
+		}
 	}
 }

@@ -29,6 +29,8 @@ var Epoch = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // Options choose how the server runs. The zero value keeps its files in memory, on the simulated clock.
 type Options struct {
+	// Memory is the budget in bytes; 0 for the default.
+	Memory          int64
 	OnDisk          bool
 	RealClock       bool
 	SealEveryCommit bool
@@ -74,6 +76,7 @@ func Start(t testing.TB, options Options) *Server {
 func (s *Server) open() {
 	s.t.Helper()
 	options := storage.Options{Dir: s.Dir, FS: errorfs.Wrap(s.FS, errorfs.InjectorFunc(s.observe)), Uncompressed: true, SealEveryCommit: s.options.SealEveryCommit}
+	options.Memory = s.options.Memory
 	if !s.options.RealClock {
 		options.SimulatedStart = Epoch
 	}

@@ -114,7 +114,8 @@ func (c *compiler) group(rel *relation, a *aggregateNode, keys []sql.ColumnId) b
 func (c *compiler) distinct(rel *relation) bool {
 	ids := sql.NewColSet(rel.columns...)
 	kept := slices.DeleteFunc(slices.Clone(rel.order), func(key sortKey) bool { return !ids.Contains(key.id) })
-	if slices.ContainsFunc(rel.order, func(key sortKey) bool { return key.asked && !ids.Contains(key.id) }) {
+	if len(rel.order) > 0 && rel.order[0].asked && !ids.Contains(rel.order[0].id) ||
+		rel.ordered && slices.ContainsFunc(rel.order, func(key sortKey) bool { return key.asked && !ids.Contains(key.id) }) {
 		c.settle(rel)
 		kept = nil
 	}

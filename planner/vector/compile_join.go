@@ -48,13 +48,22 @@ func (c *compiler) join(n *plan.JoinNode, s scope) *relation {
 		rel.columns = slices.Concat(rel.columns, right.columns)
 	}
 	rel.addCost(right, n.Op, kind)
+	for i := range rel.order {
+		rel.order[i].asked = false
+	}
+	if len(rel.order) > 0 && (kind == innerJoin || kind == leftJoin) {
+		for _, key := range right.order {
+			key.asked = false
+			rel.order = append(rel.order, key)
+		}
+	}
 	c.gains = true
 	if kind == innerJoin {
 		g := &joinGroup{}
 		g.absorb(rel.node)
 		g.absorb(right.node)
 		pending := slices.Concat(rel.pending, right.pending)
-		rel.node, rel.pending, rel.order = g, nil, slices.Concat(rel.order, right.order)
+		rel.node, rel.pending = g, nil
 		for _, e := range pending {
 			c.restrict(rel, e)
 		}
@@ -71,9 +80,6 @@ func (c *compiler) join(n *plan.JoinNode, s scope) *relation {
 			return nil
 		}
 		j.conditions = append(j.conditions, e)
-	}
-	if kind == leftJoin {
-		rel.order = slices.Concat(rel.order, right.order)
 	}
 	if rightScope.unkeyed || !c.attach(rel, j) {
 		return nil

@@ -75,7 +75,7 @@ func (c *compiler) scan(n sql.TableNode, t Table, s scope) *relation {
 		order = append(order, c.scanColumn(scan, storage.RowID, &sql.Column{Name: "row", Type: types.Int64}))
 	}
 	scan.key = sql.NewColSet(order...)
-	reverse := false
+	reverse, forOrder := false, false
 	if access, indexed := n.(*plan.IndexedTableAccess); indexed {
 		if access.Index().IsFullText() || access.Index().IsSpatial() || access.Index().IsVector() {
 			return nil
@@ -94,12 +94,14 @@ func (c *compiler) scan(n sql.TableNode, t Table, s scope) *relation {
 			order = slices.Concat(columns, order)
 		}
 		reverse, rel.indexed = seek.Reverse, sql.NewColSet(columns...)
+		// An index that is read whole stands in for a sort.
+		forOrder = access.IsStatic() && isWhole(seek)
 		if access.IsStatic() && !c.estimate(rel, t, seek) || !access.IsStatic() && !c.lookup(rel, access, columns, s) {
 			return nil
 		}
 	}
 	for _, id := range order {
-		rel.order = append(rel.order, sortKey{id: id, name: c.names[id], descending: reverse})
+		rel.order = append(rel.order, sortKey{id: id, name: c.names[id], descending: reverse, asked: forOrder})
 	}
 	return rel
 }
@@ -116,12 +118,15 @@ func (c *compiler) scanColumn(scan *scanNode, position int, column *sql.Column) 
 	return id
 }
 
+func isWhole(seek storage.Seek) bool {
+	return seek.Ranges == nil || slices.ContainsFunc(seek.Ranges, func(r storage.Range) bool { return len(r.Low)+len(r.High) == 0 })
+}
+
 // estimate counts the entries of an index range, as far as is needed to tell a narrow one from a
 // wide one. The plan still has the filter that the range came from.
 func (c *compiler) estimate(rel *relation, t Table, seek storage.Seek) bool {
-	bounded := slices.ContainsFunc(seek.Ranges, func(r storage.Range) bool { return len(r.Low)+len(r.High) > 0 })
 	wide := max(c.enough, rel.reads/scanRowsPerRow)
-	if !bounded && seek.Ranges == nil || rel.reads < c.enough {
+	if isWhole(seek) || rel.reads < c.enough {
 		return true
 	}
 	view, err := t.Sample(c.ctx)

@@ -41,9 +41,15 @@ type form struct {
 	collation sql.CollationID
 	// least and most bound a number, so that no value is narrowed when it is boxed.
 	least, most int64
+	// truth marks the value of a condition, which JSON, for one, tells from 0 and 1.
+	truth bool
 }
 
-var booleanForm = formOf(types.Boolean)
+var booleanForm = func() form {
+	f := formOf(types.Boolean)
+	f.truth = true
+	return f
+}()
 
 func formOf(t sql.Type) form {
 	f := form{least: math.MinInt64, most: math.MaxInt64}
@@ -113,7 +119,12 @@ func (f *form) box(c *column, row int) any {
 		return c.boxed[row]
 	}
 	v := c.Value(row)
-	if !v.Null && f.isDecimal() {
+	switch {
+	case v.Null:
+		return nil
+	case f.truth && v.Int>>1 == 0:
+		return v.Int == 1
+	case f.isDecimal():
 		return apd.New(v.Int, -int32(f.scale))
 	}
 	boxed, _ := f.Decode(v, time.UTC) // Only opaque values can fail, and they are boxed already.

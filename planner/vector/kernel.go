@@ -62,6 +62,9 @@ func (q *query) formOf(ctx *sql.Context, e sql.Expression) *form {
 	if _, arithmetic := e.(*expression.Arithmetic); arithmetic && types.IsInteger(t) || types.IsTextOnly(t) {
 		t = mended(ctx, e).Type(ctx)
 	}
+	if t == types.Boolean {
+		return &booleanForm
+	}
 	f := formOf(t)
 	if f.isDecimal() {
 		f = f.withScale(exact.Scale(ctx, e, func(field *expression.GetField) int { return q.form(idOf(field)).scale }))

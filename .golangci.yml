@@ -76,6 +76,10 @@ linters:
           deny:
             - pkg: github.com/ebbdb/ebb/planner
             - pkg: github.com/ebbdb/ebb/server
+        server:
+          files: ["${base-path}/server/**", "!$test"]
+          deny:
+            - pkg: github.com/ebbdb/ebb/console
         planner:
           files: ["${base-path}/planner/**", "!$test"]
           deny:

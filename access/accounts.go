@@ -22,6 +22,8 @@ var Root = Name{User: "root", Host: "%"}
 
 // Account is a user or a role, as it is stored.
 type Account struct {
+	// ID stays through a rename, and is never used again. A later account has a higher one.
+	ID           int64       `json:"id"`
 	Name         Name        `json:"name"`
 	Plugin       string      `json:"plugin"`
 	Hash         []byte      `json:"hash,omitempty"` // as in MySQL's authentication_string; empty for no password
@@ -45,6 +47,7 @@ func (a *Account) holds(role Name) bool {
 // directory is every account. A published one never changes.
 type directory struct {
 	Accounts []*Account `json:"accounts"`
+	LastID   int64      `json:"lastID"`
 }
 
 func (d *directory) find(name Name) *Account {
@@ -152,7 +155,7 @@ func (a *Accounts) CreateRoot(password string) error {
 func (a *Accounts) change(edit func(*directory) error) error {
 	a.writing.Lock()
 	defer a.writing.Unlock()
-	d := &directory{}
+	d := &directory{LastID: a.current.Load().LastID}
 	for _, old := range a.All() {
 		c := *old
 		c.Grants, c.Roles, c.DefaultRoles = slices.Clone(c.Grants), slices.Clone(c.Roles), slices.Clone(c.DefaultRoles)
@@ -160,6 +163,12 @@ func (a *Accounts) change(edit func(*directory) error) error {
 	}
 	if err := edit(d); err != nil {
 		return err
+	}
+	for _, account := range d.Accounts {
+		if account.ID == 0 {
+			d.LastID++
+			account.ID = d.LastID
+		}
 	}
 	slices.SortFunc(d.Accounts, func(x, y *Account) int {
 		return cmp.Or(cmp.Compare(x.Name.User, y.Name.User), cmp.Compare(x.Name.Host, y.Name.Host))

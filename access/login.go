@@ -17,6 +17,7 @@ type Login struct {
 	Host string
 
 	accounts *Accounts
+	id       int64
 	roles    []Name
 	// rights were worked out from that directory.
 	from       *directory
@@ -28,7 +29,7 @@ type Login struct {
 func (a *Accounts) Login(name Name, host string) *Login {
 	l := &Login{Account: name, Host: host, accounts: a}
 	if account := a.current.Load().find(name); account != nil {
-		l.roles = account.DefaultRoles
+		l.id, l.roles = account.ID, account.DefaultRoles
 	}
 	return l
 }

@@ -107,13 +107,8 @@ func (c *connection) login(ctx context.Context, hello *wire.Hello, hangUp func()
 	client := sql.Client{User: login.Account.User, Address: login.Host, Capabilities: c.wire.Capabilities}
 	c.session = c.server.engine.NewSession(c.id, client, hangUp)
 	c.session.Login, c.session.LoadInfile = login, c.wire.RequestFile
-	// As in MySQL, one more place is kept for an administrator.
-	extra := c.server.loggedIn.Add(1) - globalNumber("max_connections")
-	if extra > 1 || extra == 1 && login.On(access.Object{})&access.Super == 0 {
-		return mysql.NewSQLError(mysql.ERConCount, "08004", "Too many connections")
-	}
-	if secure := globalNumber("require_secure_transport") != 0; secure && !c.wire.Secure() && !c.trusted {
-		return mysql.NewSQLError(3159, "", "Connections using insecure transport are prohibited while --require_secure_transport=ON.")
+	if err := c.server.admit(login, c.wire.Secure() || c.trusted); err != nil {
+		return err
 	}
 	if err := c.useCharacterSet(ctx, sql.CollationID(hello.Collation)); err != nil {
 		return err
@@ -126,6 +121,23 @@ func (c *connection) login(ctx context.Context, hello *wire.Hello, hangUp func()
 	c.wire.MaxPacket, c.idleUntil = int(globalNumber("max_allowed_packet")), time.Time{}
 	c.answer(nil)
 	return c.socket.SetDeadline(time.Time{})
+}
+
+// admit counts a session, even one that it refuses.
+func (s *Server) admit(login *access.Login, secure bool) error {
+	// As in MySQL, one more place is kept for an administrator.
+	extra := s.loggedIn.Add(1) - globalNumber("max_connections")
+	if extra > 1 || extra == 1 && login.On(access.Object{})&access.Super == 0 {
+		return mysql.NewSQLError(mysql.ERConCount, "08004", "Too many connections")
+	}
+	return checkTransport(secure)
+}
+
+func checkTransport(secure bool) error {
+	if !secure && globalNumber("require_secure_transport") != 0 {
+		return mysql.NewSQLError(3159, "", "Connections using insecure transport are prohibited while --require_secure_transport=ON.")
+	}
+	return nil
 }
 
 // useCharacterSet follows a client that does not speak UTF-8.

@@ -97,7 +97,7 @@ func testFirstStart(t *testing.T, binary, dir string) {
 	}
 	assert.Equal(t, 1045, servertest.ErrorNumber(p.open(t, "").PingContext(t.Context())))
 
-	second, err := command(t, binary, "--data-dir", dir, "--listen", "127.0.0.1:0").CombinedOutput()
+	second, err := command(t, binary, "--data-dir", dir, "--listen", "127.0.0.1:0", "--http", "off").CombinedOutput()
 	require.Error(t, err)
 	assert.Contains(t, string(second), "in use by another server")
 
@@ -172,12 +172,12 @@ func testRefusals(t *testing.T, binary, dir string) {
 	assert.Contains(t, output(t, command(t, binary, "version")), "8.4.0")
 	output(t, command(t, binary, "sql", "--data-dir", dir, "-e", "SELECT 1"))
 	for flag, want := range map[string]string{
-		"--http=127.0.0.1:0":                     "--http",
+		"--http=nowhere":                         "--http",
 		"--memory=lots":                          `"lots"`,
 		"--tls-cert=alone.pem":                   "--tls-key",
 		"--simulated-clock=2030-01-01T00:00:00Z": "clock",
 	} {
-		out, err := command(t, binary, "--data-dir", dir, "--listen", "127.0.0.1:0", flag).CombinedOutput()
+		out, err := command(t, binary, "--data-dir", dir, "--listen", "127.0.0.1:0", "--http", "off", flag).CombinedOutput()
 		require.Error(t, err, flag)
 		assert.Contains(t, string(out), want)
 	}

@@ -74,11 +74,15 @@ func (s *Scheduler) RecordRecovery(database, user string, until storage.Time) er
 func (s *Scheduler) record(entry Operation, failure error) {
 	if entry.Status = Successful; failure != nil {
 		entry.Status = "FAILED: " + failure.Error()
+		s.failures.Add(1)
 	}
 	if err := s.insert(entry); err != nil {
 		s.log.Error("could not add to the operations history", "operation", entry.Type, "table", entry.TableID, "error", err)
 	}
 }
+
+// Failures counts the operations that have failed since the start.
+func (s *Scheduler) Failures() int64 { return s.failures.Load() }
 
 func (s *Scheduler) insert(o Operation) error {
 	return s.changeOperations(context.Background(), func(_ *storage.Tx, w *storage.Writer) error {

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ebbdb/ebb/catalog"
@@ -51,6 +52,7 @@ type Scheduler struct {
 	clock    trustedClock
 	// operations is the storage table behind Operations.
 	operations *storage.Table
+	failures   atomic.Int64
 
 	expiry, erasure, scrub, chores *lane
 	alerts, notifications          *lane

@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/ebbdb/ebb/console"
 	"github.com/ebbdb/ebb/server"
 )
 
@@ -24,7 +25,7 @@ const (
 
 type serveCommand struct {
 	Listen  string `default:"127.0.0.1:3306" help:"The address for MySQL's protocol."`
-	HTTP    string `default:"off" enum:"off" help:"Ebb has no HTTP service yet, so this can only be off." name:"http"`
+	HTTP    string `default:"127.0.0.1:8080" help:"The address for the console, /metrics and /healthz, or off. TLS is used off loopback, or after https://." name:"http"`
 	TLSCert string `and:"tls" help:"A PEM certificate; self-signed if absent." name:"tls-cert" placeholder:"FILE"`
 	TLSKey  string `and:"tls" help:"The certificate's PEM key." name:"tls-key" placeholder:"FILE"`
 }
@@ -56,7 +57,16 @@ func (c *serveCommand) Run(folder *folderFlags) (err error) {
 		return errors.Join(err, listener.Close())
 	}
 	s.Listen(listener, certificate)
-	fmt.Printf("Ebb is serving %s on %s. Connect with:\n  mysql %s\n", folder.DataDir, listener.Addr(), hint)
+	var web string
+	if c.HTTP != "off" {
+		service, failure := console.Listen(ctx, c.HTTP, s, certificate)
+		if failure != nil {
+			return fmt.Errorf("%w; choose another address with --http, or --http off", failure)
+		}
+		defer func() { err = errors.Join(err, service.Close()) }()
+		web = "or open the console at " + service.URL + "\n"
+	}
+	fmt.Printf("Ebb is serving %s on %s. Connect with:\n  mysql %s\n%s", folder.DataDir, listener.Addr(), hint, web)
 	<-ctx.Done()
 	return nil
 }

@@ -141,6 +141,9 @@ func (s *Server) CrashDuring(n int64, work func()) (early bool) {
 	return early
 }
 
+// Running returns the server itself, which changes with each restart.
+func (s *Server) Running() *server.Server { return s.server }
+
 // Store returns the running server's storage.
 func (s *Server) Store() *storage.Store { return s.server.Store() }
 

@@ -72,7 +72,9 @@ linters:
             - pkg: github.com/ebbdb/ebb/planner
             - pkg: github.com/ebbdb/ebb/server
         ttl:
-          files: ["${base-path}/ttl/**", "!$test"]
+          files: ["${base-path}/ttl/**", "${base-path}/stream/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/ebbdb/ebb/planner/codec]
           deny:
             - pkg: github.com/ebbdb/ebb/planner
             - pkg: github.com/ebbdb/ebb/server

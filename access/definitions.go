@@ -171,6 +171,14 @@ func (c *checker) own(statement parser.Statement) {
 	case *parser.Erase:
 		c.need(table(s.Table), Erase)
 		parser.Walk(&s.Where, c.visit)
+	case *parser.CreateRowPolicy:
+		c.need(table(s.Table), Alter|GrantOption)
+	case *parser.DropRowPolicy:
+		c.need(table(s.Table), Alter|GrantOption)
+	case *parser.ShowRowPolicies:
+		c.fail(c.login.RequireSight(table(s.Table)))
+	case *parser.RefreshStream:
+		c.need(table(s.Table), Select|when(s.Full, Alter|Delete))
 	case *parser.CreateFunction:
 		c.createRoutine(s.Procedure)
 	case *parser.DropFunction:

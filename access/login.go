@@ -1,6 +1,7 @@
 package access
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -110,6 +111,11 @@ func (l *Login) RequireSight(o Object) error {
 		return nil
 	}
 	return denied(l.Account, o, Select)
+}
+
+// ActsAs reports whether a name is the account's, or that of a role which counts now.
+func (l *Login) ActsAs(name Name) bool {
+	return l != nil && slices.ContainsFunc(l.accounts.current.Load().reach(l.Account, l.roles), func(a *Account) bool { return a.Name == name })
 }
 
 // ActiveRoles lists the roles that count now.

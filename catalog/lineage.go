@@ -11,11 +11,13 @@ import (
 // StoredID returns the id of the table's rows.
 func (t *Table) StoredID() storage.TableID { return storage.TableID(t.ID) }
 
-// Type is BASE TABLE, CLONE or SNAPSHOT.
+// Type is BASE TABLE, CLONE, STREAMING TABLE or SNAPSHOT.
 func (t *Table) Type() string {
 	switch {
 	case t.ReadOnly:
 		return "SNAPSHOT"
+	case t.Stream != nil:
+		return "STREAMING TABLE"
 	case len(t.Sources) > 0:
 		return "CLONE"
 	}

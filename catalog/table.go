@@ -31,8 +31,13 @@ type Table struct {
 	Partitioning *Partitioning     `json:"partitioning,omitempty"`
 	ClusterBy    []ColumnID        `json:"clusterBy,omitempty"`
 	Optimization Optimization      `json:"optimization,omitempty"`
-	// Sources are the tables that this one was ever cloned from.
+	// Sources are the tables that this one was ever cloned or streamed from.
 	Sources []ID `json:"sources,omitempty"`
+	// Stream is set for a streaming table.
+	Stream      *Stream     `json:"stream,omitempty"`
+	RowPolicies []RowPolicy `json:"rowPolicies,omitempty"`
+	// Guarded is true once the table has had a row access policy.
+	Guarded bool `json:"guarded,omitempty"`
 	// ReadOnly marks a snapshot, which refuses every change to rows and columns.
 	ReadOnly bool `json:"readOnly,omitempty"`
 
@@ -135,8 +140,27 @@ type RowDeletion struct {
 	TimeZone string `json:"timeZone,omitempty"`
 }
 
+// Stream is what fills a streaming table.
+type Stream struct {
+	Query StoredQuery `json:"query"`
+	// Source is the table that it has a position in; 0 if that was lost.
+	Source      ID   `json:"source,omitempty"`
+	SkipChanges bool `json:"skipChanges,omitempty"`
+	// Columns are those that the query gave when it was defined.
+	Columns []string `json:"columns"`
+}
+
+// RowPolicy lets Grantees, which are users and roles, see the rows that pass Filter.
+type RowPolicy struct {
+	Name     string   `json:"name"`
+	Grantees []string `json:"grantees,omitempty"`
+	Filter   string   `json:"filter"`
+	// Columns are those that Filter reads.
+	Columns []string `json:"columns,omitempty"`
+}
+
 // Clone returns a copy whose lists and maps can be changed. The lists inside their elements,
-// RowDeletion and Stored are shared: replace them whole.
+// RowDeletion, Stream and Stored are shared: replace them whole.
 func (t *Table) Clone() *Table {
 	c := *t
 	c.Columns = slices.Clone(t.Columns)
@@ -145,6 +169,7 @@ func (t *Table) Clone() *Table {
 	c.ForeignKeys = slices.Clone(t.ForeignKeys)
 	c.Checks = slices.Clone(t.Checks)
 	c.Triggers = slices.Clone(t.Triggers)
+	c.RowPolicies = slices.Clone(t.RowPolicies)
 	c.Properties = maps.Clone(t.Properties)
 	c.Options = maps.Clone(t.Options)
 	return &c

@@ -14,6 +14,7 @@ type Clauses struct {
 	ClusterBy       *ClusterBy
 	Optimization    string // "ENABLE", "DISABLE" or "INHERIT"
 	Using           string // "DELTA" or "ICEBERG"
+	Streaming       *Streaming
 	// Ignored names the clauses of MySQL and MariaDB that have no effect in Ebb. Each deserves a warning.
 	Ignored []string
 }

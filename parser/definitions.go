@@ -58,7 +58,7 @@ func setOnce[T comparable](field *T, value T) bool {
 }
 
 func readAlterTable(r *rewriter, s span) (Statement, error) {
-	name, i, err := read(r, tableNameGrammar(), span{s.from + 2, s.to})
+	name, i, err := read(r, tableNameGrammar(), span{r.tokens.find(s.from, "TABLE") + 1, s.to})
 	if err != nil {
 		return nil, err
 	}
@@ -114,6 +114,9 @@ func (r *rewriter) createTable(i int) error {
 	note := &creation{orReplace: l.match(i+1, "OR", "REPLACE")}
 	if note.orReplace {
 		r.replace(i+1, i+3, "")
+	}
+	if err := r.streaming(i, note); err != nil {
+		return err
 	}
 	name := l.skipName(l.skip(l.find(i, "TABLE")+1, "IF", "NOT", "EXISTS")) - 1
 	i = name + 1

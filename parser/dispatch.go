@@ -37,11 +37,11 @@ var (
 
 // The first opening that matches wins.
 var openings = []opening{
-	{"ALTER TABLE _ " + alterActions, readAlterTable},
-	{"ALTER TABLE _ SET TBLPROPERTIES|OPTIONS", readAlterTable},
-	{"ALTER TABLE _ DROP ROW", readAlterTable},
-	{"ALTER TABLE _ DROP PARTITION '", readAlterTable},
-	{"ALTER TABLE _ ENABLE|DISABLE PREDICTIVE", readAlterTable},
+	{"ALTER [STREAMING] TABLE _ " + alterActions, readAlterTable},
+	{"ALTER [STREAMING] TABLE _ SET TBLPROPERTIES|OPTIONS", readAlterTable},
+	{"ALTER [STREAMING] TABLE _ DROP ROW", readAlterTable},
+	{"ALTER [STREAMING] TABLE _ DROP PARTITION '", readAlterTable},
+	{"ALTER [STREAMING] TABLE _ ENABLE|DISABLE PREDICTIVE", readAlterTable},
 	{"ALTER SCHEMA|DATABASE _ SET|ENABLE|DISABLE|INHERIT", readAlterSchema},
 	{"ALTER PROJECT", readerOf[AlterProject]()},
 	{"SHOW TBLPROPERTIES", readerOf[ShowProperties]()},
@@ -62,6 +62,10 @@ var openings = []opening{
 	{"ERASE", readerOf[Erase]()},
 	{"CREATE [OR] [REPLACE] ALERT", readerOf[CreateAlert]()},
 	{"DROP ALERT", readerOf[DropAlert]()},
+	{"REFRESH", readerOf[RefreshStream]()},
+	{"CREATE [OR] [REPLACE] ROW", readerOf[CreateRowPolicy]()},
+	{"DROP ALL|ROW", readerOf[DropRowPolicy]()},
+	{"SHOW ROW", readerOf[ShowRowPolicies]()},
 	{"DROP FUNCTION", readerOf[DropFunction]()},
 	{"SHOW CREATE FUNCTION", readerOf[ShowCreateFunction]()},
 	{"CREATE USER", readerOf[CreateUser]()},
@@ -127,8 +131,10 @@ func (r *rewriter) statement(i int) error {
 	}
 	r.respell(i)
 	switch {
-	case l.opens(i, "CREATE [OR] [REPLACE] [TEMPORARY] TABLE"):
+	case l.opens(i, "CREATE [OR] [REPLACE] [TEMPORARY] TABLE"), l.opens(i, "CREATE [OR] [REFRESH] STREAMING TABLE"):
 		return r.createTable(i)
+	case l.opens(i, "ALTER|DROP STREAMING TABLE"):
+		r.replace(i+1, i+2, "")
 	case l.opens(i, "CREATE DATABASE|SCHEMA"):
 		return r.createDatabase(i)
 	case l.opens(i, "ALTER TABLE _"):

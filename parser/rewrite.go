@@ -113,6 +113,10 @@ func (r *rewriter) word(i int) error {
 		r.castType(i + 1)
 	case t.isAny("DESCRIBE", "DESC") && l.at(i+1).is("HISTORY") && l.at(i+2).isName() && !l.at(i+2).isAny("AS", "FOR"):
 		r.describeHistory(i)
+	case l.match(i, "STREAM", "(") && l.at(i-1).isAny("FROM", "JOIN"):
+		return r.streamSource(i)
+	case l.match(i, "TABLE_CHANGES", "(") && l.at(i-1).isAny("FROM", "JOIN", "STRAIGHT_JOIN", ",", "("):
+		return r.tableChanges(i)
 	case startsLockClause(l, i):
 		r.lockClauses(i)
 	default:

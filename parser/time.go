@@ -19,7 +19,11 @@ const (
 	Between   = "between" // two times, both included
 	FromTo    = "from"    // two times, the second excluded
 	History   = "history" // the rows of DESCRIBE HISTORY
-	Lock      = "lock"    // ForUpdate or ForShare, then Wait, NoWait or SkipLocked
+	Changes   = "changes" // the first version or time and, perhaps, the last
+	Stream    = "stream"  // STREAM(t)
+	// StreamAdditions is STREAM(t) with skipChangeCommits.
+	StreamAdditions = "additions"
+	Lock            = "lock" // ForUpdate or ForShare, then Wait, NoWait or SkipLocked
 )
 
 // timeClause is any spelling of a point or a period.

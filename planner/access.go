@@ -29,6 +29,11 @@ type access struct {
 	filter sql.Expression
 	// earlier has the last shape of each other layout that a range of versions covers.
 	earlier []*shape
+	// filteredBy is today's definition if its row access policies hide rows from the user. gated is their last gate.
+	filteredBy *catalog.Table
+	gated      *gate
+	// streamed marks the table of STREAM(t).
+	streamed bool
 
 	resolvedIn *statement
 	openedIn   *statement
@@ -80,6 +85,9 @@ func (st *statement) resolve(ctx *sql.Context, database, name string, r reading)
 	if err != nil || a.shape == nil {
 		return nil, err
 	}
+	if a.reading.when == present {
+		a.filterBy(st, def)
+	}
 	if a.def.ID != 0 {
 		a.stored = st.session.engine.store.Table(storage.TableID(a.def.ID))
 	}
@@ -87,6 +95,12 @@ func (st *statement) resolve(ctx *sql.Context, database, name string, r reading)
 		st.used = append(st.used, a)
 	}
 	return &table{access: a}, nil
+}
+
+func (a *access) filterBy(st *statement, today *catalog.Table) {
+	if st.session.Filtered(today) {
+		a.filteredBy = today
+	}
 }
 
 // current returns the table's shape, which follows its draft while a statement changes that.

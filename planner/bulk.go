@@ -26,7 +26,7 @@ func (st *statement) bulk(ctx *sql.Context, node sql.Node) (result Result, err e
 	} else if source := deleteSource(node); source != nil {
 		change = st.bulkDelete(ctx, source)
 	}
-	if change == nil || variable[int8](ctx, bulkVariable) == 0 {
+	if change == nil || st.isFiltered() || variable[int8](ctx, bulkVariable) == 0 {
 		return Result{}, errMiss
 	}
 	st.phase = running

@@ -155,7 +155,7 @@ func (p *cachedPlan) run(ctx *sql.Context, st *statement, values []template.Valu
 		r, values = reading{when: atTime, to: at}, values[1:]
 	}
 	t, err := st.resolve(ctx, p.database, p.name, r)
-	if err != nil || t == nil || t.def != p.def {
+	if err != nil || t == nil || t.def != p.def || t.filteredBy != nil {
 		return Result{}, errMiss
 	}
 	if st.phase, t.target = running, p.kind == changes; t.target {
@@ -170,7 +170,7 @@ func (p *cachedPlan) run(ctx *sql.Context, st *statement, values []template.Valu
 func (st *statement) learn(ctx *sql.Context, node sql.Node) *cachedPlan {
 	s := st.session
 	c := &s.cache
-	if !c.learnable || st.parent != nil || c.plans == nil || len(st.used) == 0 {
+	if !c.learnable || st.parent != nil || c.plans == nil || len(st.used) == 0 || st.isFiltered() {
 		return nil
 	}
 	c.learnable = false

@@ -61,6 +61,13 @@ func alterTable(ctx *sql.Context, stmt *parser.AlterTable, _ []sql.Expression) (
 	if err != nil {
 		return nil, err
 	}
+	switch {
+	case def.Stream == nil:
+	case c.DeleteRows != nil || c.DropRowDeletion:
+		return nil, badPolicy("the policy of a streaming table is part of its definition; change it with CREATE OR REFRESH STREAMING TABLE %s", def.Name)
+	case c.DropPartitions != nil:
+		return nil, errStreamWrites(def.Name)
+	}
 	if def.ReadOnly && c.DeleteRows == nil && !c.DropRowDeletion && c.DropPartitions == nil && c.ClusterBy == nil {
 		return nil, st.amend(ctx, def, func(def *catalog.Table) error { return st.applyClauses(ctx, def, c) })
 	}
@@ -224,6 +231,11 @@ func clusteringOf(def *catalog.Table, clause *parser.ClusterBy) (ids []catalog.C
 // keepClauses holds a draft's partitioning and clustering to the columns that it has now.
 func (d *draft) keepClauses() error {
 	def := d.def
+	if !d.replaces {
+		if err := keepPolicyColumns(def, d.before); err != nil {
+			return err
+		}
+	}
 	def.ClusterBy = slices.DeleteFunc(slices.Clone(def.ClusterBy), func(id catalog.ColumnID) bool { return def.Position(id) < 0 })
 	if p := def.Partitioning; p != nil {
 		if at := def.Position(p.Column); at < 0 || !types.IsTime(d.shape.schema[at].Type) {

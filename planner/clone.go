@@ -35,6 +35,9 @@ func cloneTable(ctx *sql.Context, stmt *parser.Clone, args []sql.Expression) (sq
 	if isNew {
 		def.Properties, def.Optimization = maps.Clone(from.now.Properties), from.now.Optimization
 	}
+	if len(from.now.RowPolicies) > 0 {
+		def.RowPolicies, def.Guarded = from.now.RowPolicies, true
+	}
 	w, err := st.takeRows(ctx, def, from, "CLONE")
 	if err != nil {
 		return nil, err
@@ -111,6 +114,9 @@ func (st *statement) cloneOrigin(ctx *sql.Context, stmt *parser.Clone, args []sq
 	e, retention := st.session.engine, st.retention(from.now)
 	if stmt.At == nil && retention.Dropped == 0 {
 		return from, nil // However short its window, a table has a present.
+	}
+	if err := st.checkOverride(from.now); err != nil {
+		return from, err
 	}
 	err = retention.Check(stmt.Source.Name, from.at, st.timeZone(ctx))
 	home := strings.ToLower(st.catalog.DatabaseByID(from.now.Database).Name)

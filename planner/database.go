@@ -48,8 +48,13 @@ func (d database) GetTableInsensitiveAsOf(ctx *sql.Context, name string, clause 
 
 func (d database) table(ctx *sql.Context, name string, r reading) (sql.Table, bool, error) {
 	st := statementOf(ctx)
-	if r.when == itsHistory {
+	switch r.when {
+	case itsHistory:
 		return st.history(ctx, d.name, name)
+	case itsChanges:
+		return st.tableChanges(ctx, d.name, name, r)
+	case asStream, asAdditions:
+		return st.streamed(ctx, d.name, name, r)
 	}
 	t, err := st.resolve(ctx, d.name, name, r)
 	switch {

@@ -33,6 +33,9 @@ func runsAsBound(stmt ast.Statement, bound sql.Node) bool {
 // define runs one of MySQL's statements that change definitions.
 func (st *statement) define(ctx *sql.Context, node sql.Node) (ok types.OkResult, err error) {
 	if copier, isCopier := node.(*plan.TableCopier); isCopier {
+		if c := parser.ClausesOf(st.ast); c != nil && c.Streaming != nil {
+			return ok, st.createStream(ctx, copier.Destination.(*plan.CreateTable), c)
+		}
 		return st.createFromQuery(ctx, copier)
 	}
 	st.phase = drafting
@@ -235,6 +238,8 @@ func (st *statement) truncate(ctx *sql.Context, node sql.Node) (ok types.OkResul
 	t := tableOf(node)
 	if t == nil {
 		return ok, plan.ErrTruncateNotSupported.New()
+	} else if t.def.Stream != nil {
+		return ok, errStreamWrites(t.def.Name)
 	}
 	d, err := st.draftOf(ctx, t.def, t.database)
 	if err != nil {

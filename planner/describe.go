@@ -27,16 +27,25 @@ func textColumns(names ...string) (schema sql.Schema) {
 	return schema
 }
 
-// history is the table that DESCRIBE HISTORY reads. A dropped table has one too.
-func (st *statement) history(ctx *sql.Context, database, name string) (sql.Table, bool, error) {
+// versionedTable returns the table whose versions a name means, if the user may read them. A dropped table has them too.
+func (st *statement) versionedTable(ctx *sql.Context, database, name string) (*catalog.Table, error) {
 	def, _ := st.relationAt(database, name, reading{when: itsHistory}).(*catalog.Table)
 	if _, temporary := st.findTable(database, name); temporary {
-		return nil, false, fmt.Errorf("%w: %s is a temporary table, which has no history", catalog.ErrTooEarly, name)
+		return nil, fmt.Errorf("%w: %s is a temporary table, which has no history", catalog.ErrTooEarly, name)
 	}
 	if def == nil || st.session.engine.store.Table(def.StoredID()) == nil {
-		return nil, false, sql.ErrTableNotFound.New(name)
+		return nil, sql.ErrTableNotFound.New(name)
 	}
-	return system.History(database, name, def), true, st.checkPresentName(ctx, st.catalog, def, database, name)
+	return def, st.checkPastAccess(ctx, st.catalog, def, database, name)
+}
+
+// history is the table that DESCRIBE HISTORY reads.
+func (st *statement) history(ctx *sql.Context, database, name string) (sql.Table, bool, error) {
+	def, err := st.versionedTable(ctx, database, name)
+	if err != nil {
+		return nil, false, err
+	}
+	return system.History(database, name, def), true, nil
 }
 
 func showProperties(ctx *sql.Context, stmt *parser.ShowProperties, _ []sql.Expression) (sql.RowIter, error) {
@@ -79,7 +88,11 @@ func describeExtended(ctx *sql.Context, stmt *parser.DescribeExtended, _ []sql.E
 		}
 	}
 	rows = append(rows, sql.Row{"", "", ""}, sql.Row{"# Detailed Table Information", "", ""})
-	for _, detail := range st.details(ctx, def, database) {
+	streaming, err := st.streamDetails(ctx, def, database)
+	if err != nil {
+		return nil, err
+	}
+	for _, detail := range append(st.details(ctx, def, database), streaming...) {
 		if detail[1] != "" {
 			rows = append(rows, sql.Row{detail[0], detail[1], ""})
 		}
@@ -100,7 +113,10 @@ func (st *statement) details(ctx *sql.Context, def *catalog.Table, database stri
 	if def.Optimization == catalog.Inherit {
 		optimization += " (inherited from SCHEMA " + database + ")"
 	}
-	stats := stored.Stats()
+	var statistics string
+	if stats := stored.Stats(); !st.session.Filtered(def) {
+		statistics = fmt.Sprintf("%d bytes, %d rows", stats.Bytes, stats.Rows)
+	}
 	return [][2]string{
 		{"Catalog", e.config.Project},
 		{"Database", database},
@@ -109,7 +125,7 @@ func (st *statement) details(ctx *sql.Context, def *catalog.Table, database stri
 		{"Type", def.Type()},
 		{"Comment", def.Comment},
 		{"Version", fmt.Sprint(stored.Version())},
-		{"Statistics", fmt.Sprintf("%d bytes, %d rows", stats.Bytes, stats.Rows)},
+		{"Statistics", statistics},
 		{"Partitioning", partitionClause(def)},
 		{"Clustering", clusterClause(def)},
 		{"Time Travel Window", fmt.Sprintf("%g hours", retention.Window().Hours())},

@@ -97,6 +97,8 @@ func (st *statement) draftNew(ctx *sql.Context, database, name string) (*draft, 
 func (st *statement) startReplacing(ctx *sql.Context, d *draft, old *catalog.Table) error {
 	if old.ReadOnly {
 		return errReadOnlyTable(old.Name)
+	} else if old.Stream != nil {
+		return errStreamWrites(old.Name)
 	}
 	if err := st.lockTable(ctx, old); err != nil {
 		return err

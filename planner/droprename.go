@@ -38,6 +38,14 @@ func (st *statement) lockDatabase(ctx *sql.Context, name string) (*catalog.Datab
 
 // lockTable waits until a table has no writer, so that its definition can change.
 func (st *statement) lockTable(ctx *sql.Context, def *catalog.Table) error {
+	if err := st.session.checkWhole(def); err != nil {
+		return err
+	}
+	return st.lockDefinition(ctx, def)
+}
+
+// lockDefinition is lockTable for a statement that a filtered user may run too.
+func (st *statement) lockDefinition(ctx *sql.Context, def *catalog.Table) error {
 	s := st.session
 	if err := s.locked.checkWrite(def); err != nil {
 		return err
@@ -68,6 +76,9 @@ func (st *statement) amend(ctx *sql.Context, def *catalog.Table, change func(*ca
 }
 
 func (st *statement) putTable(def *catalog.Table) error {
+	if err := keepPolicyColumns(def, nil); err != nil {
+		return err
+	}
 	err := st.edit.Put(def)
 	if errors.Is(err, catalog.ErrNameTaken) {
 		return sql.ErrTableAlreadyExists.New(def.Name)

@@ -23,6 +23,7 @@ import (
 	"github.com/ebbdb/ebb/catalog"
 	"github.com/ebbdb/ebb/planner/vector"
 	"github.com/ebbdb/ebb/storage"
+	"github.com/ebbdb/ebb/stream"
 	"github.com/ebbdb/ebb/ttl"
 )
 
@@ -51,11 +52,12 @@ type Engine struct {
 	analyzer *analyzer.Analyzer
 	parser   syntax
 	// stock builds a node without Ebb's overrides, for the overrides themselves.
-	stock    *rowexec.BaseBuilder
-	shapes   *otter.Cache[*catalog.Table, *shape]
-	events   *scheduler
-	columnar *vector.Executor
-	jobs     *ttl.Scheduler
+	stock     *rowexec.BaseBuilder
+	shapes    *otter.Cache[*catalog.Table, *shape]
+	events    *scheduler
+	columnar  *vector.Executor
+	jobs      *ttl.Scheduler
+	positions stream.Positions
 
 	mu       sync.Mutex
 	sessions map[uint32]*Session
@@ -88,6 +90,9 @@ func Open(store *storage.Store, config Config) (*Engine, error) {
 	e.columnar = e.newExecutor()
 	e.analyzer.Catalog.StatsProvider = noStatistics{}
 	if err := e.destroyTemporaryTables(); err != nil {
+		return nil, err
+	}
+	if e.positions, err = stream.OpenPositions(store); err != nil {
 		return nil, err
 	}
 	if e.jobs, err = ttl.New(store, cat, jobRunner{e}, config.Log); err != nil {

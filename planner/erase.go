@@ -83,7 +83,7 @@ func (e *erasure) lockTables(ctx *sql.Context) error {
 			}
 		}
 		for _, def := range slices.Concat(e.named, e.snapshots) {
-			if err := e.lockTable(ctx, def); err != nil {
+			if err := cmp.Or(e.checkOverride(def), e.lockTable(ctx, def)); err != nil {
 				return err
 			}
 		}
@@ -144,7 +144,8 @@ func (e *erasure) countRemaining(ctx *sql.Context) (rows []sql.Row, _ error) {
 			return nil, err
 		}
 		// The condition would tell a user about rows that the user may not read.
-		if grants.Acting(ctx).RequireAny(grants.Object{Database: r.DatabaseByID(def.Database).Name, Name: def.Name}, grants.Select|grants.Erase) == nil {
+		if grants.Acting(ctx).RequireAny(grants.Object{Database: r.DatabaseByID(def.Database).Name, Name: def.Name}, grants.Select|grants.Erase) == nil &&
+			cmp.Or(e.session.checkWhole(def), e.checkOverride(def)) == nil {
 			if _, err := e.match(ctx, def, held, new(error)); err != nil {
 				return nil, err
 			}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ebbdb/ebb/catalog"
 	"github.com/ebbdb/ebb/storage"
+	"github.com/ebbdb/ebb/stream"
 )
 
 // errStale means that a definition changed after the statement was planned.
@@ -70,6 +71,7 @@ var numberedSentinels = []struct {
 	{catalog.ErrFailSafe, 50003, ""},
 	{catalog.ErrBadPolicy, 50004, ""},
 	{catalog.ErrReadOnly, 50005, ""},
+	{stream.ErrChanged, 50006, ""},
 	{catalog.ErrNameTaken, 1050, ""},
 }
 

@@ -45,6 +45,8 @@ type request struct {
 	bindings map[string]sql.Expression
 	// extra is a table that only this statement finds in the system database.
 	extra sql.Table
+	// feed is what STREAM(t) reads.
+	feed *feed
 	// checked marks a statement that Ebb made from parts whose privileges it has checked.
 	checked bool
 }

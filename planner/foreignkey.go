@@ -192,6 +192,9 @@ func (w *rowWriter) followChildren(ctx *sql.Context, old, row storage.Row, depth
 
 // cascade deletes or changes one child of a row that became parent.
 func (w *rowWriter) cascade(ctx *sql.Context, l *link, action sql.ForeignKeyReferentialAction, old, parent storage.Row, depth int) error {
+	if err := w.checkVisible(old); err != nil {
+		return err
+	}
 	follows := action == sql.ForeignKeyReferentialAction_Cascade
 	if follows && parent == nil {
 		return w.delete(ctx, old, depth)

@@ -24,12 +24,30 @@ type formulas struct {
 }
 
 func (st *statement) bindFormulas(ctx *sql.Context, sh *shape) (*formulas, error) {
-	// A check is bound as if it were one more generated column.
+	var checks []string
+	for _, check := range sh.def.Checks {
+		checks = append(checks, check.Expression)
+	}
+	schema, err := st.bindOnColumns(ctx, sh, checks, mend.Expression)
+	if err != nil {
+		return nil, err
+	}
+	f := &formulas{shape: sh, schema: schema[:len(sh.schema)]}
+	for _, check := range schema[len(sh.schema):] {
+		f.checks = append(f.checks, check.Generated.Expr)
+	}
+	return f, nil
+}
+
+// bindOnColumns binds a shape's formulas, and each condition as one more generated column. finish, unless nil, is applied to all.
+func (st *statement) bindOnColumns(
+	ctx *sql.Context, sh *shape, conditions []string, finish func(*sql.Context, sql.Expression) (sql.Expression, error),
+) (sql.Schema, error) {
 	schema := slices.Clone(sh.schema)
-	for i, check := range sh.def.Checks {
+	for i, condition := range conditions {
 		schema = append(schema, &sql.Column{
 			Name: sql.HiddenSystemColumnPrefix + strconv.Itoa(i), Source: sh.def.Name, DatabaseSource: sh.database,
-			Type: types.Boolean, Nullable: true, Generated: unbound(check.Expression),
+			Type: types.Boolean, Nullable: true, Generated: unbound(condition),
 		})
 	}
 	err := catchBindError(func() {
@@ -44,24 +62,20 @@ func (st *statement) bindFormulas(ctx *sql.Context, sh *shape) (*formulas, error
 		}
 		return supply(ctx, e)
 	}
-	f := &formulas{shape: sh, schema: schema[:len(sh.schema)]}
-	for i, column := range schema {
+	for _, column := range schema {
 		for _, formula := range []*sql.ColumnDefaultValue{column.Default, column.Generated} {
 			if formula == nil {
 				continue
 			}
-			if formula.Expr, _, err = transform.Expr(ctx, formula.Expr, byPosition); err != nil {
+			if formula.Expr, _, err = transform.Expr(ctx, formula.Expr, byPosition); err == nil && finish != nil {
+				formula.Expr, err = finish(ctx, formula.Expr)
+			}
+			if err != nil {
 				return nil, err
 			}
-			if formula.Expr, err = mend.Expression(ctx, formula.Expr); err != nil {
-				return nil, err
-			}
-		}
-		if i >= len(sh.schema) {
-			f.checks = append(f.checks, column.Generated.Expr)
 		}
 	}
-	return f, nil
+	return schema, nil
 }
 
 // implicit returns the value of a column that was given none.
@@ -222,34 +236,44 @@ func convertValue(ctx *sql.Context, v any, from sql.Type, column *sql.Column) (c
 	return converted, err
 }
 
-// fill inserts a query's rows into a new table, matching columns by name.
+// filler inserts a query's rows into a table, matching columns by name.
+type filler struct {
+	rowMaker
+	writer *rowWriter
+}
+
+func (st *statement) newFiller(ctx *sql.Context, sh *shape, from sql.Schema) (*filler, error) {
+	w, err := st.writer(ctx, sh)
+	if err != nil {
+		return nil, err
+	}
+	f := &filler{rowMaker{stored: w.Table(), from: from}, w}
+	for _, column := range sh.def.Columns {
+		f.sources = append(f.sources, from.IndexOfColName(column.Name))
+	}
+	f.formulas, err = st.bindFormulas(ctx, sh)
+	return f, err
+}
+
+func (f *filler) add(ctx *sql.Context, source sql.Row) error {
+	row, err := f.make(ctx, source)
+	if err != nil {
+		return err
+	}
+	return f.writer.insert(ctx, row)
+}
+
+// fill inserts a query's rows into a new table.
 func (st *statement) fill(ctx *sql.Context, d *draft, from sql.Schema, rows sql.RowIter) (count uint64, err error) {
 	defer func() { err = cmp.Or(err, rows.Close(ctx)) }()
-	w, err := st.writer(ctx, d.shape)
-	if err != nil {
-		return 0, err
-	}
-	maker := rowMaker{stored: w.Table(), from: from}
-	if maker.formulas, err = st.bindFormulas(ctx, d.shape); err != nil {
-		return 0, err
-	}
-	for _, column := range d.def.Columns {
-		maker.sources = append(maker.sources, from.IndexOfColName(column.Name))
-	}
-	for ; ; count++ {
-		source, err := rows.Next(ctx)
-		if errors.Is(err, io.EOF) {
+	f, err := st.newFiller(ctx, d.shape, from)
+	for ; err == nil; count++ {
+		var source sql.Row
+		if source, err = rows.Next(ctx); errors.Is(err, io.EOF) {
 			return count, nil
-		}
-		if err != nil {
-			return 0, err
-		}
-		row, err := maker.make(ctx, source)
-		if err == nil {
-			err = w.insert(ctx, row)
-		}
-		if err != nil {
-			return 0, err
+		} else if err == nil {
+			err = f.add(ctx, source)
 		}
 	}
+	return 0, err
 }

@@ -37,18 +37,23 @@ func (s *Session) AtStatementEnd(do func()) {
 // jobRunner does for the background jobs what needs SQL's rules.
 type jobRunner struct{ engine *Engine }
 
-// background runs work as a statement that never waits for a lock, and locks no gap.
 func (j jobRunner) background(parent context.Context, k kind, text string, work func(*sql.Context, *statement) error) error {
 	s := j.engine.newSession(0, sql.Client{User: ttl.User})
 	defer s.Close()
-	ctx := s.Context(parent)
+	return s.runJob(s.Context(parent), k, text, false, work)
+}
+
+// runJob runs work as one statement that locks no gap, and commits it. text describes it in the history.
+func (s *Session) runJob(ctx *sql.Context, k kind, text string, wait bool, work func(*sql.Context, *statement) error) error {
 	if err := s.SetSessionVariable(ctx, "foreign_key_checks", int8(1)); err != nil {
 		return err
 	}
 	st := &statement{session: s, kind: k, phase: running, redacted: text}
 	_, err := st.atomically(ctx, func() (Result, error) {
 		tx := s.transaction(ctx)
-		tx.Isolation, tx.LockTimeout = storage.ReadCommitted, 0
+		if tx.Isolation = storage.ReadCommitted; !wait {
+			tx.LockTimeout = 0
+		}
 		return Result{}, work(ctx, st)
 	})
 	if err == nil {

@@ -58,6 +58,9 @@ func (m *marker) reading(ctx *sql.Context) (r reading, err error) {
 			if kind, _ := values[0].(string); kind == parser.Between || kind == parser.FromTo {
 				return reading{when: overTime, to: statementOf(ctx).session.engine.store.Now()}, nil
 			}
+			if values[0] == parser.Changes {
+				return reading{when: itsChanges, version: unbounded}, nil
+			}
 			return r, nil
 		}
 		if values[i], err = arg.Eval(ctx, nil); err != nil {
@@ -87,6 +90,12 @@ func (st *statement) clause(ctx *sql.Context, values [3]any) (r reading, err err
 		r.lock = storage.Locking{Mode: lockModes[fmt.Sprint(values[1])], Wait: lockWaits[fmt.Sprint(values[2])]}
 	case parser.History:
 		r.when = itsHistory
+	case parser.Changes:
+		return st.changesClause(ctx, values[1], values[2])
+	case parser.Stream:
+		r.when = asStream
+	case parser.StreamAdditions:
+		r.when = asAdditions
 	case parser.AtTime:
 		r.when = atTime
 		r.to, err = st.pastTime(ctx, values[1])

@@ -105,9 +105,13 @@ func (m *textMatch) prepare(ctx *sql.Context, search string) error {
 	if err != nil {
 		return err
 	}
-	cursor, texts := view.Cursor(ctx, storage.Seek{Index: storage.Primary, Columns: positions}), make([]string, len(positions))
+	gate, err := m.table.gate(ctx, m.table.shape)
+	if err != nil {
+		return err
+	}
+	cursor, texts := view.Cursor(ctx, gate.narrow(storage.Seek{Index: storage.Primary, Columns: positions})), make([]string, len(positions))
 	for cursor.Next() {
-		for i, value := range cursor.Row() {
+		for i, value := range cursor.Row()[:len(texts)] {
 			texts[i] = value.Text
 		}
 		query.Count(texts)

@@ -26,6 +26,9 @@ const (
 	atTime           // to
 	atVersion        // version, until it is resolved to a time
 	overTime         // every version from from to to; from is 0 for all that the window holds
+	itsChanges       // table_changes; version says which of from and to are versions
+	asStream         // STREAM(t)
+	asAdditions      // the same, with skipChangeCommits
 	itsHistory       // the list of the table's versions
 	stillStored      // as overTime, whether or not the window reaches them; for ERASE, and for no token
 )
@@ -164,13 +167,8 @@ func (st *statement) versionTime(ctx *sql.Context, def *catalog.Table, version i
 	}
 	tx := store.Begin()
 	defer tx.Rollback()
-	at, err := tx.VersionTime(ctx, stored, version)
-	switch latest := stored.Version(); {
-	case errors.Is(err, storage.ErrNoVersion) && version >= 0 && version < latest:
-		return 0, fmt.Errorf("%w: version %d of %s is no longer kept; DESCRIBE HISTORY lists those that are", catalog.ErrTooEarly, version, def.Name)
-	case errors.Is(err, storage.ErrNoVersion):
-		return 0, fmt.Errorf("%w: %s has no version %d; its latest is %d", catalog.ErrNoSuchAge, def.Name, version, latest)
-	case err != nil || at > retention.Earliest().Add(time.Minute):
+	at, err := versionStart(ctx, tx, def, stored, version)
+	if err != nil || at > retention.Earliest().Add(time.Minute) {
 		return at, err
 	}
 	// The version began before the window, or soon will have.
@@ -189,6 +187,18 @@ func (st *statement) versionTime(ctx *sql.Context, def *catalog.Table, version i
 	return st.versionTime(ctx, def, version) // The next one came meanwhile.
 }
 
+// versionStart returns the time of a version's commit.
+func versionStart(ctx *sql.Context, tx *storage.Tx, def *catalog.Table, stored *storage.Table, version int64) (storage.Time, error) {
+	at, err := tx.VersionTime(ctx, stored, version)
+	switch latest := stored.Version(); {
+	case errors.Is(err, storage.ErrNoVersion) && version >= 0 && version < latest:
+		return 0, fmt.Errorf("%w: version %d of %s is no longer kept; DESCRIBE HISTORY lists those that are", catalog.ErrTooEarly, version, def.Name)
+	case errors.Is(err, storage.ErrNoVersion):
+		return 0, fmt.Errorf("%w: %s has no version %d; its latest is %d", catalog.ErrNoSuchAge, def.Name, version, latest)
+	}
+	return at, err
+}
+
 // resolvePast fills in an access whose reading is not of the present.
 func (st *statement) resolvePast(ctx *sql.Context, a *access, database, name string) error {
 	if a.temporary {
@@ -200,9 +210,10 @@ func (st *statement) resolvePast(ctx *sql.Context, a *access, database, name str
 	}
 	e := st.session.engine
 	now := e.catalog.Present()
-	if err := st.checkPresentName(ctx, now, def, database, name); err != nil {
+	if err := st.checkPastAccess(ctx, now, def, database, name); err != nil {
 		return err
 	}
+	a.filterBy(st, def)
 	retention := now.Retention(def, e.store.Now())
 	first := r.to
 	if r.when == overTime {
@@ -225,6 +236,11 @@ func (st *statement) resolvePast(ctx *sql.Context, a *access, database, name str
 	def.Name = name
 	a.shape, err = newShape(def, database, !st.queries())
 	return err
+}
+
+// checkPastAccess asks for what reading a table's past takes, beyond the privilege on the name given.
+func (st *statement) checkPastAccess(ctx *sql.Context, now catalog.Snapshot, def *catalog.Table, database, name string) error {
+	return cmp.Or(st.checkPresentName(ctx, now, def, database, name), st.checkOverride(def))
 }
 
 // checkPresentName asks for the privilege to read a table under the name that it has now.

@@ -89,12 +89,23 @@ func restoreTable(ctx *sql.Context, stmt *parser.RestoreTable, args []sql.Expres
 func (st *statement) lockForReplacing(ctx *sql.Context, def *catalog.Table) error {
 	if def.ReadOnly {
 		return errReadOnlyTable(def.Name)
+	} else if def.Stream != nil {
+		return errStreamWrites(def.Name)
 	}
 	return st.lockTable(ctx, def)
 }
 
 // restore gives a locked table, of which def is a copy, the rows and the shape of an origin.
 func (st *statement) restore(ctx *sql.Context, def *catalog.Table, from origin) (*catalog.Table, error) {
+	if err := st.checkOverride(from.now); err != nil {
+		return nil, err
+	}
+	if def.Stream != nil {
+		// Its position does not go back with its rows.
+		def.Stream = new(*def.Stream)
+		def.Stream.Source = 0
+		ctx.Warn(mysql.ERUnknownError, "The streaming table %s stops until REFRESH STREAMING TABLE %[1]s FULL", def.Name)
+	}
 	policyBefore := def.ShownProperties()
 	w, err := st.takeRows(ctx, def, from, "RESTORE")
 	if err != nil {
@@ -119,6 +130,9 @@ func (st *statement) takeRows(ctx *sql.Context, def *catalog.Table, from origin,
 	source := store.Table(from.now.StoredID())
 	if source == nil {
 		return nil, fmt.Errorf("%w: %s was erased", catalog.ErrTooEarly, from.now.Name)
+	}
+	if err := st.session.checkWhole(from.now); err != nil {
+		return nil, err
 	}
 	isNew, isSame := def.ID == 0, def.ID == from.now.ID
 	def.TakeShape(from.then, from.now.Used)

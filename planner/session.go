@@ -39,6 +39,9 @@ type Session struct {
 	// programs holds what was compiled of a routine, or of a table's triggers.
 	programs map[catalog.Object]any
 
+	// judge is the session in which row access policies are evaluated.
+	judge *Session
+
 	cache planCache
 	// path names the fast path that serves the statement, if any; lastPath, the one before.
 	path, lastPath string

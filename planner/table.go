@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dolthub/go-mysql-server/sql"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/ebbdb/ebb/catalog"
 	"github.com/ebbdb/ebb/storage"
@@ -106,7 +107,9 @@ func (t *table) RowCount(*sql.Context) (uint64, bool, error) {
 func (t *table) DataLength(*sql.Context) (uint64, error) { return uint64(t.stats().Bytes), nil }
 
 func (t *table) stats() storage.Stats {
-	if t.stored == nil {
+	// Only the optimizer may count hidden rows, and only if it keeps its estimates to itself.
+	st := t.resolvedIn
+	if _, explains := st.ast.(*ast.Explain); t.stored == nil || t.filteredBy != nil && (explains || st.phase != optimizing || !st.queries()) {
 		return storage.Stats{}
 	}
 	return t.stored.Stats()
@@ -175,7 +178,11 @@ func (t *table) PartitionRows(ctx *sql.Context, p sql.Partition) (sql.RowIter, e
 	if t.filter != nil && seek.Match == nil {
 		seek.Match = func(stored storage.Row) (bool, error) { return rows.passes(ctx, stored) }
 	}
-	rows.cursor = view.Cursor(ctx, seek)
+	gate, err := t.gate(ctx, t.shape)
+	if err != nil {
+		return nil, err
+	}
+	rows.cursor = view.Cursor(ctx, gate.narrow(seek))
 	if t.target && t.picked == nil && t.readsInexactly(rows.zone) {
 		rows.originals = st.originalsOf(t.def)
 	}

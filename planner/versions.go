@@ -89,16 +89,21 @@ func isRange(clause *ast.AsOf) bool {
 	return kind == parser.AllTime || kind == parser.Between || kind == parser.FromTo
 }
 
-// spanVersions shapes an access to a range of versions. It has today's columns, no unique key, and
-// the period columns, unless the table has its own of those names.
-func (a *access) spanVersions(now catalog.Snapshot, def *catalog.Table, database, name string) error {
-	layouts := map[uint32]*catalog.Table{}
-	versions := now.Versions(def.ID)
+// layoutsBetween returns the last definition of each layout that a table had from one time to another.
+func layoutsBetween(now catalog.Snapshot, id catalog.ID, from, to storage.Time) map[uint32]*catalog.Table {
+	layouts, versions := map[uint32]*catalog.Table{}, now.Versions(id)
 	for i, version := range versions {
-		if version := version.(*catalog.Table); i == len(versions)-1 || versions[i+1].Head().Changed > a.reading.from {
+		if version := version.(*catalog.Table); version.Changed <= to && (i == len(versions)-1 || versions[i+1].Head().Changed > from) {
 			layouts[version.Stored.Layout] = version
 		}
 	}
+	return layouts
+}
+
+// spanVersions shapes an access to a range of versions. It has today's columns, no unique key, and
+// the period columns, unless the table has its own of those names.
+func (a *access) spanVersions(now catalog.Snapshot, def *catalog.Table, database, name string) error {
+	layouts := layoutsBetween(now, def.ID, a.reading.from, storage.Forever)
 	delete(layouts, def.Stored.Layout)
 	for _, earlier := range layouts {
 		sh, err := newShape(earlier, database, false)
@@ -177,9 +182,13 @@ func (l *layoutsIter) openNext(ctx *sql.Context) error {
 		}
 		columns = append(columns, l.sources[i])
 	}
+	gate, err := t.gate(ctx, l.shape)
+	if err != nil {
+		return err
+	}
 	view, err := SessionOf(ctx).transaction(ctx).Versions(t.stored, l.shape.def.Stored, t.reading.from, t.reading.to)
 	if err == nil {
-		l.cursor = view.Cursor(ctx, storage.Seek{Index: storage.Primary, Columns: columns})
+		l.cursor = view.Cursor(ctx, gate.narrow(storage.Seek{Index: storage.Primary, Columns: columns}))
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -24,6 +25,7 @@ type rowWriter struct {
 	originals originals
 	links     *links
 	formulas  *formulas
+	gate      *gate
 }
 
 // writer returns the statement's writer for a table. From then on the definition stands still.
@@ -42,7 +44,13 @@ func (st *statement) writer(ctx *sql.Context, sh *shape) (*rowWriter, error) {
 	if def := st.catalog.TableByID(sh.def.ID); def != nil && (def != sh.def || !st.catalog.Live(def)) {
 		return nil, errStale
 	}
-	return st.adoptWriter(stored, sh), nil
+	gate, err := st.gateOf(ctx, sh.def, sh)
+	if err != nil {
+		return nil, err
+	}
+	w := st.adoptWriter(stored, sh)
+	w.gate = gate
+	return w, nil
 }
 
 func (st *statement) adoptWriter(stored *storage.Writer, sh *shape) *rowWriter {
@@ -72,6 +80,8 @@ func (a *access) checkChange(ctx *sql.Context) error {
 		return fmt.Errorf("%w: the past of %s cannot be changed", catalog.ErrReadOnly, a.def.Name)
 	case a.def.ReadOnly:
 		return errReadOnlyTable(a.def.Name)
+	case a.def.Stream != nil:
+		return errStreamWrites(a.def.Name)
 	}
 	return s.locked.checkWrite(a.def)
 }
@@ -105,7 +115,7 @@ func (st *statement) redactedText() string {
 
 func (w *rowWriter) insert(ctx *sql.Context, row storage.Row) error {
 	links, err := w.linked(ctx)
-	if err != nil {
+	if err := cmp.Or(err, w.checkVisible(row)); err != nil {
 		return err
 	}
 	if len(links.parents) == 0 {
@@ -123,7 +133,7 @@ func (w *rowWriter) insert(ctx *sql.Context, row storage.Row) error {
 // update replaces old, which must have been read with a lock. depth counts the cascades above it.
 func (w *rowWriter) update(ctx *sql.Context, old, row storage.Row, depth int) error {
 	links, err := w.linked(ctx)
-	if err != nil {
+	if err := cmp.Or(err, w.checkVisible(old, row)); err != nil {
 		return err
 	}
 	if len(links.parents) == 0 && len(links.children) == 0 {
@@ -145,7 +155,7 @@ func (w *rowWriter) update(ctx *sql.Context, old, row storage.Row, depth int) er
 // delete removes old, which must have been read with a lock.
 func (w *rowWriter) delete(ctx *sql.Context, old storage.Row, depth int) error {
 	links, err := w.linked(ctx)
-	if err != nil {
+	if err := cmp.Or(err, w.checkVisible(old)); err != nil {
 		return err
 	}
 	w.note()
@@ -193,6 +203,12 @@ func (w *rowWriter) explainDuplicate(ctx *sql.Context, err error) error {
 	duplicate, ok := errors.AsType[*storage.DuplicateError](err)
 	if !ok {
 		return err
+	}
+	if hidden := w.checkVisible(duplicate.Existing); hidden != nil {
+		if insert, ok := w.statement.ast.(*ast.Insert); ok && (insert.Action == ast.ReplaceStr || len(insert.OnDup) > 0) {
+			return hidden
+		}
+		return sql.NewUniqueKeyErr("Duplicate entry for a key of '"+w.def.Name+"'", duplicate.Index == storage.Primary, make(sql.Row, len(w.codecs)))
 	}
 	zone := w.statement.timeZone(ctx)
 	existing, err := w.decode(duplicate.Existing, zone)

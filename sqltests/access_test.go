@@ -54,6 +54,8 @@ var withoutRights = map[int][]string{
 		"SHOW TBLPROPERTIES test.t", "DESCRIBE TABLE EXTENDED test.t", "ALTER TABLE test.t DROP ROW DELETION",
 		"RESTORE test.t VERSION AS OF 0", "UNDROP TABLE test.u", "CREATE TABLE test.u CLONE test.t", "DROP SNAPSHOT TABLE test.t",
 		"VACUUM test.t", "OPTIMIZE test.t", "REORG TABLE test.t APPLY (PURGE)", "ERASE FROM test.t WHERE a = 1",
+		"CREATE ROW ACCESS POLICY p ON test.t FILTER USING (TRUE)", "DROP ALL ROW ACCESS POLICIES ON test.t", "SHOW ROW ACCESS POLICIES ON test.t",
+		"REFRESH STREAMING TABLE test.t", "CREATE STREAMING TABLE test.s AS SELECT * FROM STREAM(test.t)", "SELECT * FROM table_changes('test.t', 0)",
 		"GRANT SELECT ON test.t TO nobody", "CREATE ALERT b EVERY 1 DAY IF EXISTS (SELECT * FROM test.t)", "CALL run_maintenance('test.t')",
 	},
 	1227: {

@@ -22,7 +22,9 @@ const (
 // Change is one image of a row.
 type Change struct {
 	Kind ChangeKind
-	At   Time
+	// Schema is the place of the row's among those that were asked for.
+	Schema int32
+	At     Time
 
 	id  int64
 	row rowRef
@@ -33,22 +35,24 @@ type Change struct {
 type Changes struct {
 	List []Change
 
-	columns []Column
+	schemas []*Schema
 	held    map[*part]*heldBlock
 }
 
-// Changes lists the commits within a period, in the schema's Layout only: to that, a rebuild adds or
-// removes every row. The cost follows the number of changes, and the size of the files that hold them.
-func (tx *Tx) Changes(ctx context.Context, t *Table, schema *Schema, period Period) (*Changes, error) {
-	v, err := tx.Versions(t, schema, period.First-1, period.Last)
-	if err != nil {
-		return nil, err
-	}
-	period.Last = v.to
-	c := &Changes{columns: schema.Columns, held: map[*part]*heldBlock{}}
-	for p := range v.parts {
-		if err := cmp.Or(context.Cause(ctx), c.addStarts(p, period), c.addEnds(p.part, period)); err != nil {
+// Changes lists the commits within a period, in the schemas' layouts only. To those, a rebuild changes
+// every row. The cost follows the number of changes, and the size of the files that hold them.
+func (tx *Tx) Changes(ctx context.Context, t *Table, period Period, schemas ...*Schema) (*Changes, error) {
+	c := &Changes{held: map[*part]*heldBlock{}}
+	for _, schema := range schemas {
+		v, err := tx.Versions(t, schema, period.First-1, period.Last)
+		if err != nil {
 			return nil, err
+		}
+		period.Last, c.schemas = v.to, append(c.schemas, schema)
+		for p := range v.parts {
+			if err := cmp.Or(context.Cause(ctx), c.addStarts(p, period), c.addEnds(p.part, period)); err != nil {
+				return nil, err
+			}
 		}
 	}
 	slices.SortFunc(c.List, func(a, b Change) int {
@@ -65,13 +69,14 @@ func (tx *Tx) Changes(ctx context.Context, t *Table, schema *Schema, period Peri
 	return c, nil
 }
 
-// Read fills dst with the values of one of List.
-func (c *Changes) Read(change Change, dst Row) error {
-	p := change.row.part
+// Read returns the values of one of List, in dst if that has room.
+func (c *Changes) Read(change Change, dst Row) (Row, error) {
+	p, columns := change.row.part, c.schemas[change.Schema].Columns
+	dst = slices.Grow(dst[:0], len(columns))[:len(columns)]
 	if c.held[p] == nil {
 		c.held[p] = &heldBlock{}
 	}
-	return p.rows.read(change.row.pos, c.columns, dst, c.held[p])
+	return dst, p.rows.read(change.row.pos, columns, dst, c.held[p])
 }
 
 func (c *Changes) addStarts(p viewPart, period Period) error {
@@ -117,7 +122,7 @@ func (c *Changes) add(kind ChangeKind, p *part, rows *roaring.Bitmap, times Colu
 		if err := p.rows.read(pos, columns, values, held); err != nil {
 			return err
 		}
-		c.List = append(withRoom(c.List, 1), Change{kind, max(at, Time(values[1].Int)), values[0].Int, rowRef{p, pos}})
+		c.List = append(withRoom(c.List, 1), Change{kind, int32(len(c.schemas) - 1), max(at, Time(values[1].Int)), values[0].Int, rowRef{p, pos}})
 	}
 	return nil
 }

@@ -230,11 +230,11 @@ func (w *workload) compareChanges(tx *Tx, table *Table, versions []modelVersion)
 			}
 		}
 	}
-	changes, err := tx.Changes(w.t.Context(), table, schema, Period{versions[first].at, versions[last].at})
+	changes, err := tx.Changes(w.t.Context(), table, Period{versions[first].at, versions[last].at}, schema)
 	require.NoError(w.t, err)
 	for _, change := range changes.List {
-		row := make(Row, len(schema.Columns))
-		require.NoError(w.t, changes.Read(change, row))
+		row, err := changes.Read(change, nil)
+		require.NoError(w.t, err)
 		got = append(got, append(row, Value{Int: int64(change.Kind)}, Value{Int: int64(change.At)}))
 	}
 	requireRows(w.t, want, got, "changes")

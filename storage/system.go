@@ -9,6 +9,8 @@ const (
 	commitsTable TableID = 1
 	// OperationsTable logs background jobs.
 	OperationsTable TableID = 2
+	// StreamsTable has each streaming table's position.
+	StreamsTable    TableID = 7
 	lastSystemTable TableID = 15
 )
 

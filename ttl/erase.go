@@ -178,5 +178,15 @@ func (s *Scheduler) doChores(ctx context.Context, _ catalog.ID) (storage.Time, e
 		}
 		return cutoff
 	})
-	return now.Add(choresInterval), errors.Join(err, s.forgetOperations(ctx, now.Add(-operationsKept)))
+	return now.Add(choresInterval), errors.Join(err, s.forgetOperations(ctx, now.Add(-operationsKept)), s.forgetVersions(s.store.Table(storage.StreamsTable)))
+}
+
+// forgetVersions erases the past of a system table, which nothing reads.
+func (s *Scheduler) forgetVersions(t *storage.Table) error {
+	erasure := storage.Erasure{Due: storage.Periods{{Last: s.store.Latest().Add(-time.Hour)}}}
+	if _, err := t.Purge(erasure); err != nil {
+		return err
+	}
+	_, err := t.Vacuum(erasure)
+	return err
 }

@@ -27,12 +27,14 @@ const (
 // After an error the lane also tries again by itself.
 type visit func(ctx context.Context, id catalog.ID) (next storage.Time, err error)
 
-// lane runs one kind of job, one object at a time, in the order of their deadlines.
+// lane runs one kind of job, in the order of their deadlines.
 type lane struct {
 	name      string
 	scheduler *Scheduler
 	visit     visit
-	// busy is held during a visit.
+	spacing   time.Duration
+	workers   int
+	// busy is held during a visit, if there is only one worker.
 	busy sync.Mutex
 
 	mu    sync.Mutex
@@ -50,7 +52,7 @@ type task struct {
 
 func (s *Scheduler) newLane(name string, v visit) *lane {
 	earlier := func(a, b *task) bool { return cmp.Or(cmp.Compare(a.due, b.due), cmp.Compare(a.id, b.id)) < 0 }
-	l := &lane{name: name, scheduler: s, visit: v, tasks: map[catalog.ID]*task{}, queue: btree.NewBTreeG(earlier), wake: make(chan struct{}, 1)}
+	l := &lane{name: name, scheduler: s, visit: v, spacing: spacing, workers: 1, tasks: map[catalog.ID]*task{}, queue: btree.NewBTreeG(earlier), wake: make(chan struct{}, 1)}
 	s.lanes = append(s.lanes, l)
 	return l
 }
@@ -69,12 +71,16 @@ func (l *lane) touch(id catalog.ID) {
 
 // schedule only ever brings a visit forward. It needs mu.
 func (l *lane) schedule(t *task, at storage.Time) {
-	if at = max(at, t.visited.Add(spacing)); at >= t.due {
+	if at = max(at, t.visited.Add(l.spacing)); at >= t.due {
 		return
 	}
 	l.queue.Delete(t)
 	t.due = at
 	l.queue.Set(t)
+	l.signal()
+}
+
+func (l *lane) signal() {
 	select {
 	case l.wake <- struct{}{}:
 	default:
@@ -111,7 +117,9 @@ func (l *lane) visitDue(ctx context.Context) bool {
 	t, ok := l.queue.Min()
 	if ok = ok && t.due <= now; ok {
 		l.queue.Delete(t)
-		t.due, t.visited = storage.Forever, now
+		if t.due, t.visited = storage.Forever, now; l.workers > 1 && l.queue.Len() > 0 {
+			l.signal()
+		}
 	}
 	l.mu.Unlock()
 	if !ok {
@@ -137,8 +145,10 @@ func (l *lane) visitDue(ctx context.Context) bool {
 
 // exclusively keeps the lane's own visits out of the way, and turns a panic into a failure of this one job.
 func (l *lane) exclusively(work func() (storage.Time, error)) (next storage.Time, err error) {
-	l.busy.Lock()
-	defer l.busy.Unlock()
+	if l.workers == 1 {
+		l.busy.Lock()
+		defer l.busy.Unlock()
+	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			// The value may hold a user's data.

@@ -134,11 +134,8 @@ func (s *Scheduler) Operations(ctx context.Context, visit func(Operation) bool) 
 
 // forgetOperations deletes the entries from before a time, and erases those that the last call deleted.
 func (s *Scheduler) forgetOperations(ctx context.Context, before storage.Time) error {
-	due := storage.Periods{{Last: s.store.Latest().Add(-time.Hour)}}
-	for _, erase := range []func(storage.Erasure) (storage.Work, error){s.operations.Purge, s.operations.Vacuum} {
-		if _, err := erase(storage.Erasure{Due: due}); err != nil {
-			return err
-		}
+	if err := s.forgetVersions(s.operations); err != nil {
+		return err
 	}
 	return s.changeOperations(ctx, func(tx *storage.Tx, w *storage.Writer) error {
 		view, err := tx.Read(s.operations, operationsSchema)

@@ -4,7 +4,7 @@
 // Start with scheduler.go. Each kind of job has a lane (lane.go), which visits a table when its next
 // deadline comes or after it has changed, so an idle table costs nothing. rule.go decides which
 // rows have expired, expire.go deletes them, and erase.go takes their bytes off the disk.
-// Alerts (alert.go) use the same lanes.
+// Alerts (alert.go) and streaming tables (stream.go) use the same lanes.
 package ttl
 
 import (
@@ -31,6 +31,8 @@ type Executor interface {
 	Delete(ctx context.Context, def *catalog.Table, text string, work func(Statement) error) error
 	// Drop drops the table, unless def is no longer its definition.
 	Drop(ctx context.Context, def *catalog.Table) error
+	// Stream moves a streaming table on by one batch. If that fails, it records why.
+	Stream(ctx context.Context, def *catalog.Table) (behind bool, _ error)
 	// Exists reports whether an alert's query returns a row.
 	Exists(ctx context.Context, alert *catalog.Alert) (bool, error)
 }
@@ -56,6 +58,8 @@ type Scheduler struct {
 
 	expiry, erasure, scrub, chores *lane
 	alerts, notifications          *lane
+	streams                        *lane
+	followers                      followers
 	lanes                          []*lane
 	alertStatuses                  alertStatuses
 
@@ -80,6 +84,8 @@ func New(store *storage.Store, c *catalog.Catalog, executor Executor, log *slog.
 	s.chores = s.newLane("chores", s.doChores)
 	s.alerts = s.newLane("alert", s.checkAlert)
 	s.notifications = s.newLane("notification", s.deliver)
+	s.streams = s.newLane("stream", s.advanceStream)
+	s.streams.spacing, s.streams.workers, s.followers.bySource = streamSpacing, streamWorkers, map[catalog.ID][]catalog.ID{}
 	return s, errors.Join(err, s.alertStatuses.load(store))
 }
 
@@ -88,6 +94,7 @@ func New(store *storage.Store, c *catalog.Catalog, executor Executor, log *slog.
 func (s *Scheduler) Start() {
 	s.store.Watch(watcher{s})
 	for _, t := range s.store.Tables() {
+		s.follow(s.catalog.Present().TableByID(catalog.ID(t.ID())))
 		s.touch(catalog.ID(t.ID()))
 	}
 	for _, alert := range s.catalog.Present().Alerts() {
@@ -99,7 +106,9 @@ func (s *Scheduler) Start() {
 	var ctx context.Context
 	if ctx, s.stop = context.WithCancel(context.Background()); !s.store.Simulated() {
 		for _, l := range s.lanes {
-			s.running.Go(func() { l.run(ctx) })
+			for range l.workers {
+				s.running.Go(func() { l.run(ctx) })
+			}
 		}
 	}
 }
@@ -113,6 +122,7 @@ func (s *Scheduler) Stop() {
 func (s *Scheduler) touch(table catalog.ID) {
 	s.expiry.touch(table)
 	s.erasure.touch(table)
+	s.wakeFollowers(table)
 }
 
 // Advance moves the simulated clock, and runs each job that falls due on the way at its own time.
@@ -149,7 +159,7 @@ func (s *Scheduler) Maintain(ctx context.Context, table catalog.ID) error {
 type watcher struct{ *Scheduler }
 
 func (w watcher) TableChanged(id storage.TableID) {
-	if id != storage.OperationsTable {
+	if id != storage.OperationsTable && id != storage.StreamsTable {
 		w.touch(catalog.ID(id))
 	}
 }
@@ -159,9 +169,11 @@ func (w watcher) RecordChanged(id storage.RecordID) {
 	present := w.catalog.Present()
 	switch o := present.Object(catalog.ID(id)).(type) {
 	case *catalog.Table:
+		w.follow(o)
 		w.touch(o.ID)
 	case *catalog.Database:
 		for _, t := range append(present.Tables(o.ID), present.DroppedTables(o.ID)...) {
+			w.follow(t)
 			w.touch(t.ID)
 		}
 	case *catalog.Alert:

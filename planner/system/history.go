@@ -28,7 +28,11 @@ func History(database, name string, def *catalog.Table) *Table {
 		return tx.History(r, stored, func(c storage.Commit) bool {
 			state := retention.StateOf(end)
 			end = c.At
-			return (state != catalog.Erased || c.At > r.Now.Add(-catalog.HistoryKept)) && emit(r.historyRow(c, state))
+			row := r.historyRow(c, state)
+			if !r.counts(def) {
+				row[schema.IndexOfColName("operationMetrics")], row[schema.IndexOfColName("userMetadata")] = nil, nil
+			}
+			return (state != catalog.Erased || c.At > r.Now.Add(-catalog.HistoryKept)) && emit(row)
 		})
 	})
 }

@@ -52,7 +52,7 @@ func operationRows(r Reading, emit func(sql.Row) bool) error {
 // seesOperation goes by the name that the table has now, since its old one may have passed to another.
 func (r Reading) seesOperation(o ttl.Operation) bool {
 	if def := r.TableByID(o.TableID); def != nil {
-		return r.Sees(r.DatabaseByID(def.Database).Name, def.Name)
+		return r.Sees(r.DatabaseByID(def.Database).Name, def.Name) && r.counts(def)
 	}
 	return access.Require(r.Context, "", "", access.Super) == nil
 }
@@ -73,11 +73,11 @@ func retentionRows(r Reading, emit func(sql.Row) bool) error {
 	return nil
 }
 
-// heldBy names the tables made from one, at any remove, that still have files.
+// heldBy names the tables cloned from one, at any remove, that still have files.
 func (r Reading) heldBy(source *catalog.Table) string {
 	var names []string
 	for _, def := range r.Descendants(source.ID) {
-		if r.Store.Table(def.StoredID()) != nil {
+		if r.Store.Table(def.StoredID()) != nil && def.Stream == nil {
 			names = append(names, r.NameBeside(source, def))
 		}
 	}

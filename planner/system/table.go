@@ -40,6 +40,8 @@ type Server struct {
 type Session interface {
 	Server() Server
 	AtStatementEnd(func())
+	// Filtered reports whether row access policies hide any of a table's rows from the user.
+	Filtered(*catalog.Table) bool
 }
 
 // The types of the columns.
@@ -95,6 +97,11 @@ func (r Reading) Sees(database, table string) bool {
 	return access.Acting(r.Context).Sees(access.Object{Database: database, Name: table})
 }
 
+// counts reports whether the user may learn how many rows a table has.
+func (r Reading) counts(def *catalog.Table) bool {
+	return !r.Session.(Session).Filtered(def)
+}
+
 // storedTable is a table that still has files, dropped or not.
 type storedTable struct {
 	*catalog.Table
@@ -102,11 +109,11 @@ type storedTable struct {
 	stored   *storage.Table
 }
 
-// tables yields those that the user sees.
+// tables yields those that the user sees whole.
 func (r Reading) tables(yield func(storedTable) bool) {
 	for _, stored := range r.Store.Tables() {
 		if def := r.TableByID(catalog.ID(stored.ID())); def != nil {
-			if db := r.DatabaseByID(def.Database); r.Sees(db.Name, def.Name) && !yield(storedTable{def, db, stored}) {
+			if db := r.DatabaseByID(def.Database); r.Sees(db.Name, def.Name) && r.counts(def) && !yield(storedTable{def, db, stored}) {
 				return
 			}
 		}

@@ -62,6 +62,9 @@ func (c *compiler) scan(n sql.TableNode, t Table, s scope) *relation {
 	for i, column := range n.Schema(c.ctx) {
 		rel.columns = append(rel.columns, c.scanColumn(scan, positions[i], column))
 	}
+	if !c.guard(scan, len(schema.Columns)) {
+		return nil
+	}
 	// keyColumns returns the columns of an index, whether the query asked for them or not.
 	keyColumns := func(parts []storage.KeyPart) (ids []sql.ColumnId) {
 		for _, part := range parts {
@@ -104,6 +107,24 @@ func (c *compiler) scan(n sql.TableNode, t Table, s scope) *relation {
 		rel.order = append(rel.order, sortKey{id: id, name: c.names[id], descending: reverse, asked: forOrder})
 	}
 	return rel
+}
+
+// guard gives a scan the condition that its table sets, and reports false if it cannot.
+func (c *compiler) guard(scan *scanNode, columns int) bool {
+	condition, ok := scan.table.Guard(c.ctx)
+	if condition == nil {
+		return ok
+	}
+	layout := make([]sql.ColumnId, columns)
+	inspect(condition, func(e sql.Expression) {
+		if field, ok := e.(*expression.GetField); ok {
+			layout[field.Index()] = c.scanColumn(scan, field.Index(), scan.table.Column(field.Index()))
+		}
+	})
+	if condition = c.bind(condition, layout, nil); condition != nil {
+		scan.guard = expression.SplitConjunction(c.ctx, condition)
+	}
+	return condition != nil
 }
 
 func (c *compiler) scanColumn(scan *scanNode, position int, column *sql.Column) sql.ColumnId {

@@ -24,6 +24,9 @@ type Table interface {
 	Stored() (table *storage.Table, schema *storage.Schema, positions []int, ok bool)
 	// View returns what the table's own iterator would read in this statement.
 	View(*sql.Context) (*storage.View, error)
+	// Guard returns the condition, if any, that a row must pass before anything else looks at it. Its fields
+	// are positions of the stored schema. ok is false if only the table's own iterator can apply it.
+	Guard(*sql.Context) (condition sql.Expression, ok bool)
 	// Sample returns about the same rows, to be counted. It locks nothing and takes no snapshot.
 	Sample(*sql.Context) (*storage.View, error)
 	// Lock returns the lock that reading a row of the view takes; its Mode is 0 for none.
@@ -41,6 +44,7 @@ type scanNode struct {
 	positions  map[sql.ColumnId]int
 	ids, key   sql.ColSet
 	conditions []sql.Expression
+	guard      []sql.Expression
 }
 
 func (s *scanNode) outputs() sql.ColSet { return s.ids }
@@ -76,7 +80,7 @@ func (s *scanNode) start(r *run, _ sql.ColSet) (*pipeline, error) {
 	return &pipeline{scan.Batches(), func(w *worker, next consumer) func(int) error {
 		// Sieves are cheaper than any condition but an interval.
 		intervals, _ := w.intervalsOf(s.conditions)
-		next = narrow(slices.Insert(w.filter(s.conditions), len(intervals), w.sifters(sieves)...), next)
+		next = narrow(append(w.filter(s.guard), slices.Insert(w.filter(s.conditions), len(intervals), w.sifters(sieves)...)...), next)
 		stored := &storedBatch{scan: s}
 		return func(i int) error {
 			if err := scan.Read(i, &stored.Batch); err != nil || len(stored.Live) == 0 {
@@ -105,7 +109,7 @@ func (s *scanNode) bounds(r *run, sieves []*sieve) (bounds []storage.Bound) {
 			bounds = append(bounds, storage.Bound{Column: s.positions[id], Min: least, Max: most})
 		}
 	}
-	intervals, _ := r.intervalsOf(s.conditions)
+	intervals, _ := r.intervalsOf(slices.Concat(s.guard, s.conditions))
 	for _, in := range intervals {
 		add(idOf(in.operand.(*expression.GetField)), in.least, in.most)
 	}

@@ -37,8 +37,15 @@ var sections = []section{
 	{"bulk", (*bench).bulk},
 	{"sysbench", (*bench).sysbench},
 	{"churn", (*bench).churn},
+	{"undo", (*bench).undo},
+	{"expiry", (*bench).expiry},
+	{"latency", (*bench).latency},
+	{"idle", (*bench).idle},
+	{"streams", (*bench).streams},
+	{"filtered", (*bench).filtered},
 	{"tpch", (*bench).tpch},
 	{"large", (*bench).large},
+	{"undo-large", (*bench).undoLarge},
 }
 
 type options struct {

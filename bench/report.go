@@ -18,6 +18,7 @@ const (
 	seconds unit = iota
 	perSecond
 	bytes
+	shareOfCore
 )
 
 func (u unit) format(v float64) string {
@@ -26,6 +27,8 @@ func (u unit) format(v float64) string {
 		return fmt.Sprintf("%.0f/s", v)
 	case u == bytes:
 		return fmt.Sprintf("%.0f MiB", v/(1<<20))
+	case u == shareOfCore:
+		return fmt.Sprintf("%.2f%% of a core", 100*v)
 	case v >= 1:
 		return fmt.Sprintf("%.2f s", v)
 	}

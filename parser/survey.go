@@ -80,7 +80,7 @@ func (p *Parser) survey(src string, ansiQuotes bool) (findings, error) {
 				defines, found.plain = true, false
 			case "PROCEDURE", "FUNCTION", "TRIGGER", "EVENT":
 				mayHoldOthers = defines
-			case "FOR", "OF", "LOCK", "SYSTEM", "VERSIONS", "HISTORY", "PARTITION", "TIMESTAMP_SUB", "TIMESTAMP_ADD",
+			case "FOR", "OF", "LOCK", "SYSTEM", "VERSIONS", "HISTORY", "PARTITION", "TIMESTAMP_SUB", "TIMESTAMP_ADD", "STREAM", "TABLE_CHANGES",
 				"ANY", "SOME", "ALL", "UNKNOWN", "LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED":
 				found.plain = false
 			default:

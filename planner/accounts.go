@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression/function"
 	"github.com/dolthub/go-mysql-server/sql/types"
 
 	grants "github.com/ebbdb/ebb/access"
@@ -35,6 +36,7 @@ func init() {
 	})
 	addFunctions(
 		loginFunction("current_user", currentUser),
+		sql.NewFunction0("session_user", function.NewUser), sql.NewFunction0("system_user", function.NewUser),
 		loginFunction("current_role", currentRole),
 		sql.Function1{Name: "load_file", Fn: func(_ *sql.Context, path sql.Expression) sql.Expression {
 			return &sessionCall{"load_file", types.LongBlob, []sql.Expression{path}, loadFile}

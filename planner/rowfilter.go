@@ -74,16 +74,18 @@ func (s *Session) judgeContext(ctx *sql.Context) (*sql.Context, error) {
 	return judging, nil
 }
 
+const filterRule = "a filter may use the table's columns, constants and built-in functions, but no subquery, variable or stored function"
+
 // bindFilter returns a filter as an expression on the shape's rows, with its constant parts worked out.
 func bindFilter(judging *sql.Context, sh *shape, text string) (sql.Expression, error) {
 	schema, err := statementOf(judging).bindOnColumns(judging, sh, []string{"(" + text + ")"}, nil)
 	if err != nil {
-		return nil, err
+		return nil, badPolicy("%s (%v)", filterRule, err)
 	}
 	filter := schema[len(schema)-1].Generated.Expr
 	if !vector.Repeatable(filter) || contains[*expression.UserVar](judging, filter) || contains[*expression.SystemVar](judging, filter) ||
 		contains[sql.Aggregation](judging, filter) || types.IsTuple(filter.Type(judging)) {
-		return nil, badPolicy("a filter may use the table's columns, constants and built-in functions, but no subquery, variable or stored function")
+		return nil, badPolicy(filterRule)
 	}
 	filter, _, err = transform.Expr(judging, filter, func(ctx *sql.Context, e sql.Expression) (sql.Expression, transform.TreeIdentity, error) {
 		if _, call := e.(sql.FunctionExpression); !call || contains[*expression.GetField](ctx, e) {

@@ -75,7 +75,11 @@ func (st *statement) defineStream(ctx *sql.Context, text string) (_ *catalog.Str
 		return nil, nil, err
 	}
 	streams := 0
-	eachTable(ctx, node, func(t *table) {
+	eachNode(ctx, node, func(n sql.Node) {
+		t := tableOf(n)
+		if _, alias := n.(*plan.TableAlias); t == nil || alias {
+			return
+		}
 		if sources = append(sources, t.def.ID); t.streamed {
 			streams++
 		}

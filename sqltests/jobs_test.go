@@ -94,7 +94,7 @@ func TestStorageFiguresAddUpToTheFilesAsAQuarterAges(t *testing.T) {
 			}
 		})
 		require.NoError(t, root.QueryRowContext(t.Context(),
-			"SELECT active_physical_bytes + time_travel_physical_bytes + fail_safe_physical_bytes FROM information_schema.TABLE_STORAGE").Scan(&reported))
+			"SELECT total_physical_bytes + fail_safe_physical_bytes FROM information_schema.TABLE_STORAGE").Scan(&reported))
 		require.InEpsilon(t, onDisk, reported, 0.01, "day %d", day)
 		root.Run("CALL advance_clock('1 day')")
 	}

@@ -25,7 +25,7 @@ CREATE FUNCTION f(n INT) RETURNS INT DETERMINISTIC RETURN n;
 CREATE ROW ACCESS POLICY x ON t GRANT TO ('ada') FILTER USING (test.f(id) = 1);
 --! 50004
 CREATE ROW ACCESS POLICY x ON t GRANT TO ('ada') FILTER USING (absent = 1);
---! 1054
+--! "absent" could not be found
 SHOW ROW ACCESS POLICIES ON t;
 --: name | grantees
 --> eu | `ada`@`%`

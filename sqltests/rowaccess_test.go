@@ -15,7 +15,7 @@ import (
 // Each runs on the table t of two databases. No statement moves a row out of the filter, or takes a hidden row's key.
 var filteredStatements = []string{
 	"SELECT COUNT(*), MIN(id), MAX(n), SUM(n) FROM t",
-	"SELECT region, COUNT(*), COUNT(DISTINCT word) FROM t WHERE n < %[2]d GROUP BY region",
+	"SELECT UPPER(region), COUNT(*), COUNT(DISTINCT word) FROM t WHERE n < %[2]d GROUP BY region",
 	"SELECT * FROM t WHERE id = %[1]d",
 	"SELECT id FROM t WHERE n = %[2]d",
 	"SELECT id, word FROM t WHERE id > %[1]d ORDER BY id LIMIT 3",

@@ -36,6 +36,10 @@ func mendComparison(ctx *sql.Context, e sql.Expression) (sql.Expression, error) 
 		return nil, nil
 	}
 	operands := e.Children()
+	if _, nullSafe := e.(*expression.NullSafeEquals); nullSafe && types.IsTextOnly(operands[0].Type(ctx)) && types.IsTextOnly(operands[1].Type(ctx)) {
+		collation := Collation(ctx, operands[0], operands[1]) // Of all comparisons, only this one ignores it.
+		return e.WithChildren(ctx, &sortKey{operands[0], collation}, &sortKey{operands[1], collation})
+	}
 	var mended []sql.Expression
 	for i, operand := range operands {
 		if exact, changed := exactly(ctx, operand, operands); changed {

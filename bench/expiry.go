@@ -55,7 +55,7 @@ func (b *bench) expiry() error {
 
 // latency compares a steady load's 99th percentile with and without expiry and erasure on its table.
 func (b *bench) latency() error {
-	const table, span, steps = "lasting", 20 * time.Second, 20
+	const table, span, steps = "lasting", 20 * time.Second, 4
 	_, err := b.fillEvents(b.only(), table, b.Rows)
 	if err := errors.Join(err, b.ebb.exec(b.ctx, "ALTER TABLE "+table+" SET TBLPROPERTIES ('delta.deletedFileRetentionDuration' = 'interval 1 second')")); err != nil {
 		return err

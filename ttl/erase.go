@@ -138,7 +138,12 @@ func (s *Scheduler) Vacuum(ctx context.Context, id catalog.ID) error {
 		return nil
 	}
 	r := t.Retention(t.def, s.clock.now())
-	if err := s.erase(ctx, t, r, r); err != nil {
+	// Asking first spares the wait for a compaction that is under way.
+	next, err := nextErasure(t.stored, r)
+	if err == nil && next <= r.Now {
+		err = s.erase(ctx, t, r, r)
+	}
+	if err != nil {
 		return err
 	}
 	return s.Finish(ctx)

@@ -47,15 +47,21 @@ func unlessBusy(err error) error {
 
 // apply deletes the rows that have expired under a rule.
 func (s *Scheduler) apply(ctx context.Context, t subject, r rule, now storage.Time) (next storage.Time, err error) {
-	found, err := r.survey(ctx, s.store, t, now)
+	d, due := deletion{subject: t, bound: r.expired(now)}, false
+	err = s.read(t, func(view *storage.View) (err error) {
+		// Either reads only the blocks that may hold its answer.
+		if due, err = anyWithin(ctx, view, d.bound); err == nil {
+			next, err = r.firstExpiry(ctx, view, d.bound.Max+1)
+		}
+		return err
+	})
 	if isBusy(err) {
 		return now, nil
 	} else if err != nil {
 		return storage.Forever, err
-	} else if found.expired == 0 {
-		return found.next, nil
+	} else if !due {
+		return next, nil
 	}
-	d := deletion{subject: t, bound: r.expired(now)}
 	err = s.operate(t, r.operation, func() (Metrics, error) {
 		err := d.run(ctx, s.executor, r.text)
 		if err == nil && d.deleted == 0 && d.protected == 0 {
@@ -65,10 +71,10 @@ func (s *Scheduler) apply(ctx context.Context, t subject, r rule, now storage.Ti
 		}
 		return Metrics{"number_of_deleted_rows": d.deleted}, err
 	})
-	if d.deleted+d.protected < found.expired {
-		return now, unlessBusy(err) // for the rows that were locked
+	if d.skipped || isBusy(err) {
+		next = now
 	}
-	return found.next, unlessBusy(err)
+	return next, unlessBusy(err)
 }
 
 // deletion removes the rows within a bound. It skips each row that a user holds or has changed,
@@ -79,6 +85,8 @@ type deletion struct {
 
 	deleted, protected int64
 	protection         error
+	// skipped is true if some row was locked.
+	skipped bool
 	// passed has the ids of the rows that earlier commits of this run had to leave.
 	passed map[int64]bool
 }
@@ -111,6 +119,7 @@ func (d *deletion) run(ctx context.Context, executor Executor, text string) erro
 func (d *deletion) deleteSome(ctx context.Context, st Statement, b *storage.Batch, rows []int32, deleted *int64) error {
 	if st.Cascade == nil {
 		n, err := st.Writer.DeleteBatch(b, rows)
+		d.skipped = d.skipped || n < len(rows)
 		if *deleted += int64(n); err == nil && *deleted >= batchRows {
 			return errBatchFull
 		}
@@ -130,7 +139,7 @@ func (d *deletion) deleteSome(ctx context.Context, st Statement, b *storage.Batc
 		case err != nil && !isBusy(err):
 			return err
 		case !done:
-			d.passed[ids.Ints[at]] = true
+			d.skipped, d.passed[ids.Ints[at]] = true, true
 		default:
 			if *deleted++; *deleted >= cascadingBatchRows {
 				return errBatchFull

@@ -2,6 +2,7 @@ package ttl
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sort"
 	"time"
@@ -99,36 +100,35 @@ func (r rule) expired(now storage.Time) storage.Bound {
 	return storage.Bound{Column: r.Position, Min: r.zero + 1, Max: r.last(func(date time.Time) bool { return r.expires(date) <= now })}
 }
 
-// survey is where a table stands against a rule.
-type survey struct {
-	expired int64
-	// first is the earliest expiry of any row, and next of any that has not expired. Both may be storage.Forever.
-	first, next storage.Time
+// firstExpiry returns the earliest expiry of any row whose stored value is at least floor, or storage.Forever.
+func (r rule) firstExpiry(ctx context.Context, view *storage.View, floor int64) (storage.Time, error) {
+	least, found, err := view.Least(ctx, r.Position, floor)
+	if !found || err != nil {
+		return storage.Forever, err
+	}
+	date, _ := r.Time(storage.Value{Int: least})
+	return r.expires(date), nil
 }
 
-// survey reads only the blocks that may hold an expired row or the next one to expire.
-func (r rule) survey(ctx context.Context, store *storage.Store, t subject, now storage.Time) (survey, error) {
-	tx := store.Begin()
+// read gives a view of a table's present rows.
+func (s *Scheduler) read(t subject, do func(*storage.View) error) error {
+	tx := s.store.Begin()
 	defer tx.Rollback()
 	view, err := tx.Read(t.stored, t.def.Stored)
 	if err != nil {
-		return survey{}, err
+		return err
 	}
-	s, expired := survey{first: storage.Forever, next: storage.Forever}, r.expired(now)
-	for i, at := range []*storage.Time{&s.first, &s.next} {
-		least, found, err := view.Least(ctx, r.Position, []int64{expired.Min, expired.Max + 1}[i])
-		if err != nil {
-			return s, err
-		}
-		if date, _ := r.Time(storage.Value{Int: least}); found {
-			*at = r.expires(date)
-		}
+	return do(view)
+}
+
+var errFound = errors.New("a row was found")
+
+func anyWithin(ctx context.Context, view *storage.View, bound storage.Bound) (bool, error) {
+	err := EachWithin(ctx, view, bound, func(*storage.Batch, []int32) error { return errFound })
+	if errors.Is(err, errFound) {
+		return true, nil
 	}
-	if s.first > now {
-		return s, nil
-	}
-	s.expired, err = countWithin(ctx, view, expired)
-	return s, err
+	return false, err
 }
 
 func countWithin(ctx context.Context, view *storage.View, bound storage.Bound) (n int64, err error) {

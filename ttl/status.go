@@ -66,8 +66,13 @@ func (s *Scheduler) Status(ctx context.Context, id catalog.ID) (st Status, ok bo
 	if err != nil {
 		return st, false, err
 	}
-	found, err := policy.survey(ctx, s.store, t, now)
-	st.ExpiredRows, st.NextExpiry = found.expired, found.first
+	err = s.read(t, func(view *storage.View) (err error) {
+		expired := policy.expired(now)
+		if st.NextExpiry, err = policy.firstExpiry(ctx, view, expired.Min); st.NextExpiry <= now {
+			st.ExpiredRows, err = countWithin(ctx, view, expired)
+		}
+		return err
+	})
 	return st, true, unlessBusy(err)
 }
 

@@ -124,6 +124,8 @@ func (f *form) box(c *column, row int) any {
 		return nil
 	case f.truth && v.Int>>1 == 0:
 		return v.Int == 1
+	case f.class == float:
+		v = storage.FloatValue(v.Float() + 0) // The general path shows no negative zero.
 	case f.isDecimal():
 		return apd.New(v.Int, -int32(f.scale))
 	}

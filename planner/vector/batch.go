@@ -169,7 +169,7 @@ func (a *arena) release(m arenaMark) { a.ints.used, a.rows.used, a.flags.used = 
 
 // compose returns outer[inner[i]] for each i.
 func (a *arena) compose(outer, inner []int32) []int32 {
-	if outer == nil {
+	if outer == nil || len(outer) > 0 && &outer[0] == &everyRow[0] {
 		return inner
 	}
 	return gatherInto(a.rows.get(len(inner)), outer, inner)

@@ -55,10 +55,14 @@ func (w *worker) choice(branches []expression.CaseBranch, f *form) kernel {
 		constants.appendBoxed(w.ctx, f, value)
 		allConstant = allConstant && constant && constants.boxed == nil
 	}
+	last := len(branches) - 1
 	if allConstant {
 		return func(b *batch) (*column, error) {
 			taken := w.rows.get(b.n)
-			err := w.split(b, conditions, func(branch int, rows []int32) error {
+			for i := range taken {
+				taken[i] = int32(last)
+			}
+			err := w.split(b, conditions[:last], func(branch int, rows []int32) error {
 				for _, row := range rows {
 					taken[row] = int32(branch)
 				}
@@ -70,7 +74,52 @@ func (w *worker) choice(branches []expression.CaseBranch, f *form) kernel {
 			return w.gather(constants, taken, true), nil
 		}
 	}
-	return func(b *batch) (*column, error) { return w.blend(b, conditions, values, f) }
+	if f.class == text {
+		return func(b *batch) (*column, error) { return w.blendText(b, conditions, values, f) }
+	}
+	// A constant ELSE is laid down first, which saves finding its rows.
+	var ground kernel
+	if isConstant(branches[last].Value) {
+		ground, conditions = values[last], conditions[:last]
+	}
+	return func(b *batch) (*column, error) {
+		out := intColumn(w.ints.get(b.n), nil)
+		paint := func(k kernel, rows []int32) error {
+			c, err := k.typed(b.keep(rows))
+			if err == nil {
+				w.scatter(out, rows, c)
+			}
+			return err
+		}
+		var err error
+		if ground != nil {
+			err = paint(ground, everyRow[:b.n])
+		}
+		if err == nil {
+			err = w.split(b, conditions, func(branch int, rows []int32) error { return paint(values[branch], rows) })
+		}
+		if err == nil && f.class == number && !within(out, f.least, f.most) {
+			err = errSlow
+		}
+		return out, err
+	}
+}
+
+// scatter writes the values of c to those rows of out.
+func (a *arena) scatter(out *column, rows []int32, c *column) {
+	if len(rows) == len(out.Ints) {
+		copy(out.Ints, c.Ints)
+	} else {
+		for i, row := range rows {
+			out.Ints[row] = c.Ints[i]
+		}
+	}
+	if c.Nulls != nil && out.Nulls == nil {
+		out.Nulls = a.flags.zeroed(len(out.Ints))
+	}
+	for i := 0; i < len(rows) && out.Nulls != nil; i++ {
+		out.Nulls[rows[i]] = c.isNull(i)
+	}
 }
 
 // split calls take with the rows of each branch that has any.
@@ -87,7 +136,7 @@ func (w *worker) split(b *batch, conditions []selector, take func(branch int, ro
 		if len(chosen) == 0 {
 			continue
 		}
-		if err := take(branch, w.compose(rest, chosen)); err != nil || len(chosen) == len(rest) {
+		if err := take(branch, w.compose(rest, chosen)); err != nil || len(chosen) == len(rest) || branch == len(conditions)-1 {
 			return err
 		}
 		rest = w.compose(rest, w.others(len(rest), chosen))
@@ -95,12 +144,9 @@ func (w *worker) split(b *batch, conditions []selector, take func(branch int, ro
 	return nil
 }
 
-func (w *worker) blend(b *batch, conditions []selector, values []kernel, f *form) (*column, error) {
+func (w *worker) blendText(b *batch, conditions []selector, values []kernel, f *form) (*column, error) {
 	// Branches are laid end to end, and then put back in the order of the rows.
 	all, places := &column{}, w.rows.get(b.n)
-	if f.class != text {
-		all.Ints = w.ints.get(0)
-	}
 	err := w.split(b, conditions, func(branch int, rows []int32) error {
 		c, err := values[branch].typed(b.keep(rows))
 		if err != nil {
@@ -115,9 +161,6 @@ func (w *worker) blend(b *batch, conditions []selector, values []kernel, f *form
 	})
 	if err != nil {
 		return nil, err
-	}
-	if f.class == number && !within(all, f.least, f.most) {
-		return nil, errSlow
 	}
 	return w.gather(all, places, false), nil
 }

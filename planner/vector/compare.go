@@ -170,7 +170,7 @@ func (w *worker) comparison(e sql.Expression, want bool) selector {
 		if v, ok := f.unbox(w.ctx, value); ok {
 			var key []byte
 			other := f.sortKey(nil, v.Text)
-			return w.textTest(w.kernel(left), true, func(s string) bool {
+			return w.textTest(w.kernel(left), true, nil, func(s string) bool {
 				key = f.sortKey(key[:0], s)
 				return o.has(bytes.Compare(key, other))
 			})

@@ -104,14 +104,14 @@ var grammar = map[string]struct{ plain, nested []string }{
 			"({int} + {int})", "({int} - {int})", "({int} * {int})", "({int} DIV {int})", "(f.id % 7)", "-(f.a)", "ABS({int})",
 			"CASE WHEN {bool} THEN {int} WHEN {bool} THEN {int} END", "IF({bool}, {int}, {int})", "COALESCE(f.a, f.k, 0)",
 			"CASE f.s WHEN {word} THEN 1 WHEN {word} THEN 2 ELSE 0 END", "YEAR({when})", "MONTH({when})", "HOUR(f.at)",
-			"DAYOFWEEK({when})", "LENGTH({text})", "({bool})", "DATEDIFF(f.at, f.day)",
+			"DAYOFWEEK({when})", "LENGTH({text})", "({bool})", "DATEDIFF(f.at, f.day)", "(UNIX_TIMESTAMP(f.at) DIV 300)",
 		},
 	},
 	"number": {
 		[]string{"f.d", "f.d", "f.w", "{int}", "{int}"},
 		[]string{
 			"({number} + {number})", "(f.d * {number})", "({number} - {dec})", "IFNULL(f.d, 0)", "ROUND(f.d, 1)",
-			"CASE WHEN {bool} THEN f.d ELSE 0 END", "(f.d * (1 - f.w))",
+			"CASE WHEN {bool} THEN f.d ELSE 0 END", "(f.d * (1 - f.w))", "FLOOR(f.d)", "CEIL(f.a / 7)", "ABS(f.d)", "ROUND(f.d * f.w)",
 		},
 	},
 	"value": {plain: []string{"{number}", "{number}", "{int}", "f.x", "(f.x * {int})", "f.u", "f.big", "(f.d / {int})", "(f.a / f.b)", "(f.big + f.big)"}},
@@ -119,7 +119,7 @@ var grammar = map[string]struct{ plain, nested []string }{
 	"text": {
 		[]string{"f.s", "f.s", "f.t"},
 		[]string{
-			"UPPER({text})", "SUBSTRING({text}, 1, 2)", "CONCAT({text}, '-', f.b)", "COALESCE(f.s, 'none')",
+			"UPPER({text})", "LEFT({text}, 3)", "SUBSTRING({text}, 1, 2)", "CONCAT({text}, '-', f.b)", "COALESCE(f.s, 'none')",
 			"DATE_FORMAT({when}, '%Y-%m')", "DATE_FORMAT(f.at, '%H:%i')", "CASE WHEN {bool} THEN 'yes' ELSE 'no' END",
 		},
 	},
@@ -129,7 +129,7 @@ var grammar = map[string]struct{ plain, nested []string }{
 			"{text} {op} {word}", "f.sb {op} {word}", "f.s {op} f.t", "{when} {op} {date}", "{when} {op} {time}", "f.day {op} f.at",
 			"{int} IN ({n}, {n}, {n})", "f.a NOT IN ({n}, NULL)", "f.s IN ({word}, {word})", "f.s NOT IN ({word}, {word})",
 			"{int} BETWEEN {n} AND {n}", "{when} BETWEEN {date} AND {time}", "{value} IS NULL", "{text} IS NOT NULL", "f.e {op} 'm'",
-			"{text} LIKE '%ppl%'", "{text} NOT LIKE 'p%e'", "f.sb LIKE '%A%'", "f.t LIKE '_pp%1%'", "f.a", "f.j->>'$.n' = '1'",
+			"{text} LIKE '%ppl%'", "{text} NOT LIKE 'p%e'", "f.sb LIKE '%Ap%'", "f.t LIKE '%APPLE%1%'", "f.t LIKE '_pp%1%'", "f.a", "f.j->>'$.n' = '1'",
 		},
 		[]string{"({bool} AND {bool})", "({bool} OR {bool})", "(NOT ({bool}))", "({bool} OR {bool} OR {bool})"},
 	},

@@ -138,10 +138,10 @@ func (w *worker) native(e sql.Expression, f *form) kernel {
 		if f.class == number && !types.IsUnsigned(e.Child.Type(w.ctx)) {
 			return w.arithmetic(expression.NewMinus(expression.NewLiteral(int8(0), types.Int8), e.Child), "-", f)
 		}
-	case *function.Substring, *function.Left:
-		return w.substring(e, f)
 	case *expression.Case, *function.If, *function.IfNull, *function.Coalesce:
 		return w.choice(branchesOf(e), f)
+	case sql.FunctionExpression:
+		return w.function(e, f)
 	}
 	if f.class != number {
 		return nil

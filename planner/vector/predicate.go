@@ -190,7 +190,7 @@ func (w *worker) inList(e sql.Expression, list []sql.Expression, want bool) sele
 			keys[string(f.sortKey(nil, members.Text(i)))] = true
 		}
 		var key []byte
-		return w.textTest(w.kernel(e), want, func(s string) bool {
+		return w.textTest(w.kernel(e), want, nil, func(s string) bool {
 			key = f.sortKey(key[:0], s)
 			return keys[string(key)]
 		})

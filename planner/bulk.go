@@ -48,9 +48,18 @@ func (st *statement) sweep(ctx *sql.Context, source sql.Node, exprs []sql.Expres
 	return st.session.engine.columnar.Sweep(ctx, source, exprs, targets)
 }
 
-// lockWhole takes the table lock that a scan needs. Where InnoDB would lock only some rows, it takes
-// it only if nobody has to be waited for, and only until the statement commits.
-func (st *statement) lockWhole(ctx *sql.Context, t *table, sweep *vector.Sweep) error {
+// lockWhole takes the table locks that scans need. Where InnoDB would lock only some rows, it takes
+// them only if nobody has to be waited for, and only until the statement commits.
+func (st *statement) lockWhole(ctx *sql.Context, source sql.Node, sweep *vector.Sweep) (err error) {
+	eachTable(ctx, source, func(t *table) {
+		if err == nil {
+			err = st.lockForSweep(ctx, t, sweep)
+		}
+	})
+	return err
+}
+
+func (st *statement) lockForSweep(ctx *sql.Context, t *table, sweep *vector.Sweep) error {
 	s, tx, mode := st.session, st.session.transaction(ctx), t.locking(ctx).Mode
 	if mode == 0 || !sweep.Indexed && tx.Isolation == storage.RepeatableRead {
 		return nil
@@ -68,8 +77,8 @@ func (st *statement) lockWhole(ctx *sql.Context, t *table, sweep *vector.Sweep) 
 }
 
 // beginSweep returns the writer of the table that is swept, unless a foreign key must see each row.
-func (st *statement) beginSweep(ctx *sql.Context, t *table, sweep *vector.Sweep, touches func(*link, bool) bool) (*rowWriter, error) {
-	w, err := t.openForChange(ctx)
+func (st *statement) beginSweep(ctx *sql.Context, source sql.Node, sweep *vector.Sweep, touches func(*link, bool) bool) (*rowWriter, error) {
+	w, err := firstTable(ctx, source).openForChange(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +90,7 @@ func (st *statement) beginSweep(ctx *sql.Context, t *table, sweep *vector.Sweep,
 		slices.ContainsFunc(links.children, func(l *link) bool { return touches(l, true) }) {
 		return nil, errMiss
 	}
-	return w, st.lockWhole(ctx, t, sweep)
+	return w, st.lockWhole(ctx, source, sweep)
 }
 
 func firstTable(ctx *sql.Context, node sql.Node) (first *table) {
@@ -99,7 +108,7 @@ func (st *statement) bulkDelete(ctx *sql.Context, source sql.Node) func() (Resul
 		return nil
 	}
 	return func() (Result, error) {
-		w, err := st.beginSweep(ctx, t, sweep, func(_ *link, child bool) bool { return child })
+		w, err := st.beginSweep(ctx, source, sweep, func(_ *link, child bool) bool { return child })
 		if err != nil {
 			return Result{}, err
 		}
@@ -132,7 +141,7 @@ func (st *statement) bulkUpdate(ctx *sql.Context, source *plan.UpdateSource) fun
 		return nil
 	}
 	return func() (Result, error) {
-		w, err := st.beginSweep(ctx, t, sweep, func(l *link, _ bool) bool {
+		w, err := st.beginSweep(ctx, source, sweep, func(l *link, _ bool) bool {
 			return slices.ContainsFunc(l.near, func(column int) bool { return slices.Contains(columns, column) })
 		})
 		if err != nil {
@@ -220,11 +229,9 @@ func (st *statement) bulkInsert(ctx *sql.Context, insert *plan.InsertInto) func(
 	sweep.InOrder = len(filler.keyOrdinals) == 0 || len(filler.def.ForeignKeys) > 0 || filler.autoIncrement >= 0 && !slices.Contains(columns, filler.autoIncrement)
 	return func() (Result, error) {
 		in, err := filler.begin(ctx, firstTable(ctx, insert.Destination))
-		eachTable(ctx, source, func(t *table) {
-			if err == nil {
-				err = st.lockWhole(ctx, t, sweep)
-			}
-		})
+		if err == nil {
+			err = st.lockWhole(ctx, source, sweep)
+		}
 		if err != nil {
 			return Result{}, err
 		}

@@ -127,10 +127,11 @@ func (l *learner) update(stmt *ast.Update, node sql.Node) cachedWork {
 		return nil
 	}
 	eachTable(l.ctx, source.Child, func(t *table) { l.table = t })
-	u, ok := &cachedUpdate{}, false
-	if u.checks, ok = mendedChecks(l.ctx, update.Checks()); !ok {
+	checks, ok := mendedChecks(l.ctx, update.Checks())
+	if !ok {
 		return nil
 	}
+	u := &cachedUpdate{checks: checks}
 	for i, e := range source.UpdateExprs.AllExpressions() {
 		a, ok := assignmentOf(e)
 		if ok {

@@ -125,17 +125,17 @@ func (s boundSearch) ranges() []storage.Range {
 		return nil
 	}
 	n := len(s.prefix)
-	key := make([]storage.Value, n, 2*n+2)
+	key := make([]storage.Value, n)
 	for i, c := range s.prefix {
 		key[i] = s.values[c.first]
 	}
 	ranges := []storage.Range{{Low: key, High: key}}
-	r := &ranges[0]
+	r, then := &ranges[0], func(v storage.Value) []storage.Value { return append(key[:n:n], v) }
 	switch {
 	case s.low != nil:
-		r.Low, r.LowOpen = append(key, s.values[s.low.first]), s.low.holds == above
+		r.Low, r.LowOpen = then(s.values[s.low.first]), s.low.holds == above
 	case s.high != nil:
-		r.Low, r.LowOpen = append(key, storage.Null), true
+		r.Low, r.LowOpen = then(storage.Null), true
 	case s.prefix[n-1].count > 1:
 		list := s.prefix[n-1]
 		for _, value := range s.values[list.first+1 : list.first+list.count] {
@@ -144,7 +144,7 @@ func (s boundSearch) ranges() []storage.Range {
 		}
 	}
 	if s.high != nil {
-		r.High, r.HighOpen = append(append(key[n+1:n+1], key...), s.values[s.high.first]), s.high.holds == below
+		r.High, r.HighOpen = then(s.values[s.high.first]), s.high.holds == below
 	}
 	return ranges
 }

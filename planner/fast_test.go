@@ -22,6 +22,7 @@ type twins struct {
 }
 
 func startTwins(t *testing.T) *twins {
+	t.Helper()
 	connect := func() *servertest.Conn { return servertest.Start(t, servertest.Options{}).Connect("root", "test") }
 	tw := &twins{t, connect(), connect(), map[string]int{}}
 	tw.slow.Run("SET ebb_plan_cache = OFF, ebb_bulk = OFF, ebb_columnar = OFF")

@@ -17,6 +17,7 @@ var (
 )
 
 func readAll(t *testing.T, format Format, text string) (lines []string) {
+	t.Helper()
 	r := NewReader(strings.NewReader(text), format, 1<<20)
 	for {
 		fields, err := r.Read()

@@ -147,10 +147,10 @@ func (a *Aggregate) WithChildren(ctx *sql.Context, children ...sql.Expression) (
 }
 
 // Id implements sql.IdExpression.
-func (a *Aggregate) Id() sql.ColumnId { return a.id } //nolint:revive,staticcheck // The library's spelling.
+func (a *Aggregate) Id() sql.ColumnId { return a.id }
 
 // WithId implements sql.IdExpression.
-func (a *Aggregate) WithId(id sql.ColumnId) sql.IdExpression { //nolint:revive,staticcheck // The library's spelling.
+func (a *Aggregate) WithId(id sql.ColumnId) sql.IdExpression {
 	out := *a
 	out.id = id
 	return &out

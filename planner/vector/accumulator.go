@@ -81,10 +81,10 @@ func (w *worker) accumulator(e sql.Aggregation, rows int) (a accumulator) {
 		return &buffers{aggregate: mended(w.ctx, e).(sql.Aggregation), ids: listOf(columnsOf(e))}
 	}
 	f := w.formOf(w.ctx, e.Children()[0])
-	switch {
-	case kind == countAggregate:
+	switch kind {
+	case countAggregate:
 		a = &counter{}
-	case kind == minAggregate || kind == maxAggregate:
+	case minAggregate, maxAggregate:
 		return &extreme{comparer: comparer{form: f, ctx: w.ctx}, sign: 2*bit(kind == maxAggregate) - 1}
 	default:
 		a = &summer{arg: f, kind: e.(*exact.Aggregate).Kind, resultType: e.Type(w.ctx)}

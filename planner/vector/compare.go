@@ -86,7 +86,8 @@ func (r *run) intervalOf(e sql.Expression) (in interval, ok bool) {
 
 // floorIn returns the greatest value of the form that is at most the constant, and whether they are equal.
 func (r *run) floorIn(f *form, value any) (floor int64, whole, ok bool) {
-	n, unit := int64(0), int64(1)
+	var n int64
+	unit := int64(1)
 	if f.class == number {
 		_, exponent, _ := digitsOf(value)
 		scale := max(f.scale, -exponent)

@@ -26,6 +26,7 @@ type paths struct {
 }
 
 func start(t *testing.T) paths {
+	t.Helper()
 	server := servertest.Start(t, servertest.Options{})
 	p := paths{server, server.Connect("root", "test"), server.Connect("root", "test")}
 	p.general.Run("SET ebb_columnar = OFF, ebb_plan_cache = OFF")
@@ -40,6 +41,7 @@ func (p paths) both(statements ...string) {
 
 // load leaves rows in files and in memory, with deletions, and a past at @before.
 func (p paths) load(t *testing.T, g generator, rows int) {
+	t.Helper()
 	p.general.Run(append(schema, g.dimensions()...)...)
 	for from := 0; from < rows; from += 500 {
 		p.general.Run(g.insert("f", from, from+500, g.fact))
@@ -55,6 +57,7 @@ func (p paths) load(t *testing.T, g generator, rows int) {
 var spellings = strings.NewReplacer("À", "A", "Ë", "E")
 
 func (p paths) compare(t *testing.T, query string) bool {
+	t.Helper()
 	want, wantErr := p.general.Try(query)
 	got, gotErr := p.columnar.Try(query)
 	fold := func(table servertest.Table) string {

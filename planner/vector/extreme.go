@@ -20,7 +20,8 @@ func (e *extreme) offer(a *arena, groups []int32, n int, arg *column) {
 	e.rows = extend(e.rows, n)
 	if arg.Ints != nil && e.best.boxed == nil {
 		room := grow(e.best.Ints, len(groups))
-		room, used := room[:cap(room)], 0
+		room = room[:cap(room)]
+		var used int
 		if e.class == float {
 			used = offerNumbers(e, floatsOf(room), groups, arg.Floats(), arg.Nulls)
 		} else {

@@ -72,7 +72,7 @@ linters:
             - pkg: github.com/ebbdb/ebb/planner
             - pkg: github.com/ebbdb/ebb/server
         ttl:
-          files: ["${base-path}/ttl/**", "${base-path}/stream/**", "!$test"]
+          files: ["${base-path}/ttl/**", "${base-path}/stream/**", "${base-path}/folders/**", "!$test"]
           list-mode: lax
           allow: [github.com/ebbdb/ebb/planner/codec]
           deny:

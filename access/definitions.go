@@ -134,6 +134,10 @@ func (c *checker) own(statement parser.Statement) {
 		*parser.ShowGrants, *parser.ShowCreateUser: // Apply and the like check them, on the accounts as they then stand.
 	case *parser.ShowDroppedSchemas: // It is filtered.
 	case *parser.CreateAlert, *parser.DropAlert: // An alert is its creator's, and its query is checked as a statement of its own.
+	case *parser.CreateFolder, *parser.CreateFile, *parser.ShowFiles, *parser.ShowDroppedFiles, *parser.ShowFile, *parser.ShowFileVersions,
+		*parser.RunFile, *parser.MoveItem, *parser.DropItem, *parser.GrantOnItem, *parser.RevokeOnItem, *parser.ShowItemGrants: // Folders have roles of their own.
+	case *parser.UndropItem:
+		c.need(Object{}, when(s.FailSafe, Super))
 	case *parser.ShowDroppedTables:
 		c.fail(c.login.RequireSight(c.in(s.Database, "")))
 	case *parser.ShowProperties:

@@ -43,6 +43,7 @@ var sections = []section{
 	{"idle", (*bench).idle},
 	{"streams", (*bench).streams},
 	{"filtered", (*bench).filtered},
+	{"folders", (*bench).folders},
 	{"tpch", (*bench).tpch},
 	{"large", (*bench).large},
 	{"undo-large", (*bench).undoLarge},
@@ -56,6 +57,7 @@ type options struct {
 	Duration  time.Duration `default:"2s" help:"How long each throughput is measured."`
 	Scale     float64       `default:"1" help:"Scale of the TPC-H-shaped data."`
 	LargeRows int           `default:"20000000" help:"Rows in the test under a memory budget."`
+	Folders   int           `default:"500000" help:"Folders in the large tree."`
 	Mysqld    string        `default:"mysqld" help:"MySQL's server program."`
 	Sqlserver string        `help:"Ebb's server program; built from this module if absent."`
 }

@@ -37,6 +37,19 @@ var (
 
 // The first opening that matches wins.
 var openings = []opening{
+	{"CREATE [TEAM] FOLDER", readerOf[CreateFolder]()},
+	{"CREATE [OR] [REPLACE] QUERY|NOTEBOOK|DATA", readerOf[CreateFile]()},
+	{"SHOW FILES DROPPED", readerOf[ShowDroppedFiles]()},
+	{"SHOW FILES", readerOf[ShowFiles]()},
+	{"SHOW FILE VERSIONS", readerOf[ShowFileVersions]()},
+	{"SHOW FILE", readerOf[ShowFile]()},
+	{"RUN FILE", readerOf[RunFile]()},
+	{"MOVE FOLDER|FILE", readerOf[MoveItem]()},
+	{"DROP FOLDER|FILE", readerOf[DropItem]()},
+	{"UNDROP FOLDER|FILE", readerOf[UndropItem]()},
+	{"GRANT VIEWER|EDITOR|ADMIN ON", readerOf[GrantOnItem]()},
+	{"REVOKE VIEWER|EDITOR|ADMIN ON", readerOf[RevokeOnItem]()},
+	{"SHOW GRANTS ON", readerOf[ShowItemGrants]()},
 	{"ALTER [STREAMING] TABLE _ " + alterActions, readAlterTable},
 	{"ALTER [STREAMING] TABLE _ SET TBLPROPERTIES|OPTIONS", readAlterTable},
 	{"ALTER [STREAMING] TABLE _ DROP ROW", readAlterTable},

@@ -75,7 +75,8 @@ func read[T any](r *rewriter, grammar *participle.Parser[T], s span) (*T, int, e
 var plainWords = strings.NewReplacer(
 	"(<word> | <quoted> | <string>)", "a name", "(<word> | <quoted>)", "a name", "<word> | <quoted>", "a name", "<word>", "a word",
 	"<string>", "a string", "<number>", "a number", "TableName", "a name", "Account", "an account", "UserSpec", "an account",
-	"Level", "*.*, db.* or a table", "Expr", "a value", "Condition", "a condition", "Source", "a query or a condition",
+	"Level", "*.*, db.* or a table", "Expr", "a value", "Operand", "a value", "Item", "FOLDER or FILE, and a path",
+	"Condition", "a condition", "Source", "a query or a condition",
 	"Point", "TIMESTAMP AS OF or VERSION AS OF", "Option", "name = value", "Property", "'key' = 'value'",
 )
 

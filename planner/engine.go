@@ -21,6 +21,7 @@ import (
 
 	grants "github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/catalog"
+	"github.com/ebbdb/ebb/folders"
 	"github.com/ebbdb/ebb/planner/vector"
 	"github.com/ebbdb/ebb/storage"
 	"github.com/ebbdb/ebb/stream"
@@ -58,6 +59,7 @@ type Engine struct {
 	columnar  *vector.Executor
 	jobs      *ttl.Scheduler
 	positions stream.Positions
+	folders   *folders.Tree
 
 	mu       sync.Mutex
 	sessions map[uint32]*Session
@@ -98,6 +100,10 @@ func Open(store *storage.Store, config Config) (*Engine, error) {
 	if e.jobs, err = ttl.New(store, cat, jobRunner{e}, config.Log); err != nil {
 		return nil, err
 	}
+	if e.folders, err = folders.Open(store); err != nil {
+		return nil, err
+	}
+	e.folders.OnChange = e.jobs.Keep("folders", e.folders)
 	e.jobs.Start()
 	e.events = startScheduler(e)
 	return e, nil

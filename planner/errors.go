@@ -10,6 +10,7 @@ import (
 	kinds "gopkg.in/src-d/go-errors.v1"
 
 	"github.com/ebbdb/ebb/catalog"
+	"github.com/ebbdb/ebb/folders"
 	"github.com/ebbdb/ebb/storage"
 	"github.com/ebbdb/ebb/stream"
 )
@@ -73,6 +74,12 @@ var numberedSentinels = []struct {
 	{catalog.ErrReadOnly, 50005, ""},
 	{stream.ErrChanged, 50006, ""},
 	{catalog.ErrNameTaken, 1050, ""},
+	{folders.ErrRule, 50007, ""},
+	{folders.ErrBusy, 50008, ""},
+	{folders.ErrNotFound, 50009, ""},
+	{folders.ErrRole, 50010, ""},
+	{folders.ErrNoGrant, 1141, ""},
+	{folders.ErrNoAccount, 3523, ""},
 }
 
 // MySQLError gives an error its number and SQLSTATE.

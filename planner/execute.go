@@ -146,6 +146,9 @@ func (st *statement) attempt(ctx *sql.Context, out Sink) (Result, error) {
 		if isStoredCall(st.ast) {
 			return st.call(ctx, out)
 		}
+		if file, ok := parser.StatementOf(st.ast).(*parser.RunFile); ok {
+			return st.runFile(ctx, file, out)
+		}
 		node, err := st.plan(ctx)
 		if err != nil {
 			return Result{}, err

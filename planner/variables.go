@@ -40,6 +40,7 @@ func defineVariables() {
 		},
 	}
 	variables = append(variables, system.Variables()...)
+	variables = append(variables, folderVariables()...)
 	for name, value := range map[string]any{
 		"collation_server":     defaultCollation.Name(),
 		"collation_database":   defaultCollation.Name(),

@@ -22,7 +22,7 @@ import (
 var withoutRights = map[int][]string{
 	0: {
 		"SELECT 1", "SELECT 1 UNION SELECT 2", "SELECT LOAD_FILE('/no/such/file')", "SET @a = 1, sql_mode = ''", "EXPLAIN FORMAT=TREE SELECT 1",
-		"CREATE ALERT a EVERY 1 DAY IF EXISTS (SELECT 1)", "DROP ALERT a",
+		"CREATE ALERT a EVERY 1 DAY IF EXISTS (SELECT 1)", "DROP ALERT a", "SHOW FILES DROPPED",
 		"BEGIN", "SAVEPOINT s", "ROLLBACK TO s", "RELEASE SAVEPOINT s", "COMMIT", "ROLLBACK", "UNLOCK TABLES",
 		"PREPARE p FROM 'SELECT 1'", "EXECUTE p", "DEALLOCATE PREPARE p", "SHOW DATABASES", "SHOW SCHEMAS DROPPED", "SHOW PROCESSLIST", "SHOW VARIABLES",
 		"SHOW PRIVILEGES", "SHOW GRANTS", "SHOW CREATE USER CURRENT_USER", "SET ROLE NONE", "SET PASSWORD = 'secret'",
@@ -41,7 +41,7 @@ var withoutRights = map[int][]string{
 	1095: {"KILL 2", "KILL QUERY 2"},
 	1142: {
 		"SELECT * FROM test.t", "SELECT * FROM test.absent", "SELECT * FROM test.v", "TABLE test.t", "SELECT * FROM test.t@v0",
-		"SELECT 1 UNION SELECT a FROM test.t", "SELECT 1 ORDER BY (SELECT a FROM test.t)", "SET @a = (SELECT a FROM test.t)",
+		"SHOW FILE (SELECT a FROM test.t)", "SELECT 1 UNION SELECT a FROM test.t", "SELECT 1 ORDER BY (SELECT a FROM test.t)", "SET @a = (SELECT a FROM test.t)",
 		"SELECT * FROM (VALUES ROW((SELECT a FROM test.t))) x", "WITH RECURSIVE t AS (SELECT * FROM test.t) SELECT * FROM t",
 		"SELECT * FROM information_schema.tables AS OF (SELECT a FROM test.t)", "SHOW DATABASES WHERE (SELECT a FROM test.t)",
 		"EXPLAIN SELECT * FROM test.t", "PREPARE p FROM 'SELECT * FROM test.t'", "DESCRIBE HISTORY test.t",
@@ -66,9 +66,15 @@ var withoutRights = map[int][]string{
 		"GRANT ALL ON *.* TO nobody", "REVOKE ALL, GRANT OPTION FROM root", "SET DEFAULT ROLE NONE TO root",
 		"ALTER PROJECT main SET OPTIONS (default_max_time_travel_hours = 48)", "SHOW REPLICA STATUS", "START REPLICA", "STOP REPLICA",
 		"RESET REPLICA", "CHANGE REPLICATION SOURCE TO SOURCE_PORT = 1", "CHANGE REPLICATION FILTER REPLICATE_DO_TABLE = (d.t)",
-		"BINLOG 'AAAA'", "PURGE BINARY LOGS TO 'x'", "CREATE SPATIAL REFERENCE SYSTEM 9 NAME 'n' DEFINITION 'd'",
+		"UNDROP FILE '/Users/nobody/q' FROM FAIL_SAFE", "BINLOG 'AAAA'", "PURGE BINARY LOGS TO 'x'", "CREATE SPATIAL REFERENCE SYSTEM 9 NAME 'n' DEFINITION 'd'",
 	},
 	1370: {"CALL test.p()", "DROP PROCEDURE test.p", "SHOW CREATE PROCEDURE test.p", "DROP FUNCTION test.f", "SHOW CREATE FUNCTION test.f"},
+	50009: {
+		"CREATE FOLDER '/Users/root/f'", "CREATE QUERY '/Users/root/q' AS ''", "SHOW FILES IN '/Users/root'", "SHOW FILE '/Users/root/q'",
+		"SHOW FILE VERSIONS '/Users/root/q'", "RUN FILE '/Users/root/q'", "MOVE FILE '/Users/root/q' TO '/Users/nobody/q'",
+		"DROP FOLDER '/Users/root'", "UNDROP FILE '/Users/root/q'", "GRANT ADMIN ON FOLDER '/Users/root' TO nobody",
+		"REVOKE ADMIN ON FOLDER '/Users/root' FROM root", "SHOW GRANTS ON FOLDER '/Users/root'",
+	},
 	1644: {"SIGNAL SQLSTATE '45000'"},
 }
 

@@ -33,6 +33,7 @@ type Tx struct {
 	names   []string
 	records []record
 	hooks   []func(Time)
+	atEnd   []func()
 
 	// waitingFor is guarded by waitGraph.mu.
 	waitingFor []*Tx
@@ -77,8 +78,15 @@ func (tx *Tx) EndStatement() {
 // before Latest reaches it. apply must be quick, and must not call the store.
 func (tx *Tx) OnCommit(apply func(at Time)) { tx.hooks = append(tx.hooks, apply) }
 
+// OnEnd runs do when the transaction has committed or is rolled back, just before it lets go of its locks.
+func (tx *Tx) OnEnd(do func()) { tx.atEnd = append(tx.atEnd, do) }
+
 // Rollback drops what was not committed and lets go of all locks. It is safe after Commit.
 func (tx *Tx) Rollback() {
+	for _, do := range tx.atEnd {
+		do()
+	}
+	tx.atEnd = nil
 	for _, w := range tx.writers {
 		w.release()
 	}

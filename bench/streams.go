@@ -4,7 +4,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -40,14 +39,14 @@ func (b *bench) streams() error {
 		rate = commits * perCommit / time.Since(start).Seconds()
 	}()
 	var worst time.Duration
-	wanted, arrived := 0, 0
+	last := 0
 	for at := range acknowledged {
-		for wanted += perCommit; arrived < wanted; time.Sleep(interval / 2) {
-			last, err := s.query(b.ctx, "SELECT id FROM streamed ORDER BY id DESC LIMIT 1")
+		for last += perCommit; ; time.Sleep(interval / 2) {
+			found, err := s.query(b.ctx, fmt.Sprint("SELECT id FROM streamed WHERE id = ", last))
 			if err != nil || time.Since(at) > time.Minute {
 				return errors.Join(err, errors.New("the rows did not arrive"))
-			} else if len(last) > 0 {
-				arrived, _ = strconv.Atoi(last[0][0])
+			} else if len(found) > 0 {
+				break
 			}
 		}
 		worst = max(worst, time.Since(at))

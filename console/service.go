@@ -19,6 +19,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/maypok86/otter/v2"
+
 	"github.com/ebbdb/ebb/server"
 )
 
@@ -44,6 +46,7 @@ type Service struct {
 	// certificate names the hosts that requests may ask for. It is nil without TLS.
 	certificate *x509.Certificate
 	attempts    *attempts
+	logins      *otter.Cache[loginKey, server.Visitor]
 	stop        context.CancelFunc
 	running     sync.WaitGroup
 }
@@ -55,7 +58,7 @@ func Listen(ctx context.Context, address string, database *server.Server, certif
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{URL: "http://" + listener.Addr().String(), database: database, attempts: newAttempts()}
+	s := &Service{URL: "http://" + listener.Addr().String(), database: database, attempts: newAttempts(), logins: newLogins()}
 	if secure || needsTLS(listener.Addr()) {
 		s.URL, s.certificate = "https://"+listener.Addr().String(), certificate.Leaf
 		listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12})
@@ -99,6 +102,10 @@ func (s *Service) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", s.health)
 	mux.Handle("GET /metrics", s.withPassword(serveMetrics))
+	mux.HandleFunc("POST /api/login", s.logIn)
+	mux.Handle("POST /api/logout", s.withLogin(s.logOut))
+	mux.Handle("POST /api/run", s.withLogin(serveRun))
+	mux.Handle("GET /", serveAssets())
 	return http.NewCrossOriginProtection().Handler(mux)
 }
 

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -23,6 +24,8 @@ type dataFolder struct {
 	log   *slog.Logger
 	// blockShift is the most that a new file gets.
 	blockShift uint
+	// joins counts the statements that have read.
+	joins atomic.Uint64
 
 	mu sync.Mutex
 	// oldest leads to newest. Readers join the newest.
@@ -99,6 +102,7 @@ func (d *dataFolder) pinToBorrow() pin { return d.join(1) }
 func (d *dataFolder) join(borrowers int) pin {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	d.joins.Add(1)
 	d.newest.readers++
 	d.newest.borrowers += borrowers
 	return pin{d.newest, borrowers}

@@ -27,6 +27,7 @@ type fileWriter struct {
 	info   fileInfo
 	// workers is how many columns are encoded at once.
 	workers int
+	pacer   *pacer
 
 	fields  parquet.Group
 	options []parquet.WriterOption
@@ -38,7 +39,10 @@ type fileWriter struct {
 
 // write makes a durable file, and leaves rows.rows in the file's order. keys starts with the primary key.
 func (d *dataFolder) write(id uint64, rows selection, columns []Column, keys []*keySpec, workers int) (*file, error) {
-	w := &fileWriter{folder: d, rows: rows, workers: workers, fields: parquet.Group{}}
+	w := &fileWriter{folder: d, rows: rows, workers: max(workers, 1), fields: parquet.Group{}}
+	if workers == paced {
+		w.pacer = d.newPacer()
+	}
 	w.info = fileInfo{ID: id, Rows: len(rows.rows), RawSize: rows.rawSize(), Shift: d.blockShift, Columns: columns}
 	for w.info.Shift > 0 && w.info.RawSize/int64(w.info.Rows)<<w.info.Shift > maxBlockBytes {
 		w.info.Shift--
@@ -63,7 +67,11 @@ func (d *dataFolder) write(id uint64, rows selection, columns []Column, keys []*
 	if err != nil {
 		return nil, errors.Join(err, d.fs.Remove(d.path(id)))
 	}
-	return d.newFile(w.info), nil
+	f := d.newFile(w.info)
+	if err := w.pacer.warm(f); err != nil {
+		return nil, errors.Join(err, d.fs.Remove(d.path(id)))
+	}
+	return f, nil
 }
 
 // plan sorts the rows, and settles the Parquet schema and the jobs that fill it.
@@ -210,6 +218,7 @@ func (w *fileWriter) writeLeaf(name string, value func(i int) Value) error {
 		if err := column.Flush(); err != nil {
 			return err
 		}
+		w.pacer.rest()
 	}
 	return nil
 }

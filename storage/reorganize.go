@@ -152,7 +152,12 @@ func (r *reorganization) write(rows []pick) error {
 	for _, p := range r.inputs {
 		selected.sources = append(selected.sources, p.rows)
 	}
-	return t.store.writeFiles(selected, columns, t.shapeOf(newest), 1, func(f *file, rows []pick) {
+	// Sealing and merging must keep up with writers. What takes rows out has time.
+	workers := 1
+	if r.omitted == nil && len(r.inputs) == 1 && r.inputs[0].file() != nil && !t.store.options.SealEveryCommit {
+		workers = paced
+	}
+	return t.store.writeFiles(selected, columns, t.shapeOf(newest), workers, func(f *file, rows []pick) {
 		r.outputs = append(r.outputs, newFilePart(t.store.NewID(), info, f))
 		for i, row := range rows {
 			r.moves[row.source].to[row.pos] = destination{uint32(len(r.outputs)), uint32(i)}

@@ -3,9 +3,9 @@ package main
 import (
 	"database/sql"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	driver "github.com/go-sql-driver/mysql"
 )
@@ -16,52 +16,66 @@ const (
 	folderSamples  = 400
 )
 
-// folders times a user's requests in a small tree, grows the tree, and times them again.
-// A fifth of the folders are team folders, and the rest lie in one of them.
+// folders times a user's requests on two servers, one with a small tree and one with a large.
+// They take turns, so that whatever else the machine does slows both alike.
 func (b *bench) folders() error {
-	if err := b.ebb.exec(b.ctx, "CREATE USER reader", "CREATE TEAM FOLDER 'big'", "GRANT ADMIN ON FOLDER '/Teams/big' TO reader",
-		"CREATE FOLDER '/Teams/big/a'", "CREATE FOLDER '/Teams/big/a/b'", "CREATE FOLDER '/Teams/big/a/b/c'"); err != nil {
-		return err
-	}
-	config := b.ebb.config.Clone()
-	config.MultiStatements = true
-	builder, err := b.connectAs(config)
-	if err != nil {
-		return err
-	}
-	defer builder.db.Close()
-	config = config.Clone()
-	config.User, config.Passwd, config.DBName = "reader", "", ""
-	reader, err := b.connectAs(config)
-	if err != nil {
-		return err
-	}
-	defer reader.db.Close()
-
-	var times [2][]float64
-	made := 0
+	var trees [2]folderTree
 	for i, size := range []int{fewFolders, b.Folders} {
-		for ; made < size; made += foldersPerTrip {
-			if err := builder.exec(b.ctx, folderScript(made)); err != nil {
-				return err
-			}
+		s := &system{name: ebb, dir: filepath.Join(b.dir, fmt.Sprint("folders", i))}
+		if err := b.startEbb(s, fmt.Sprint(memory, "GiB")); err != nil {
+			return err
 		}
-		for _, request := range folderRequests {
-			took, err := b.timeFolderRequest(reader, request, size)
+		defer s.stop()
+		reader, err := b.growFolders(s, size)
+		if err != nil {
+			return err
+		}
+		defer reader.db.Close()
+		trees[i] = folderTree{reader, size}
+	}
+	few, d := fmt.Sprint(fewFolders, " folders"), b.dice(7)
+	for _, request := range folderRequests {
+		var times [2][]float64
+		for n := range 2 * folderSamples {
+			took, err := b.timeFolderRequest(trees[n%2], request, d)
 			if err != nil {
 				return err
 			}
-			times[i] = append(times[i], took)
+			times[n%2] = append(times[n%2], took)
 		}
-	}
-	few := fmt.Sprint(fewFolders, " folders")
-	for i, request := range folderRequests {
-		b.report.add(fmt.Sprintf("%s among %d folders", request.name, b.Folders), perSecond, figures{ebb: 1 / times[1][i], few: 1 / times[0][i]}, within(few, 2))
+		rate := func(times []float64) float64 { return 1 / slices.Sorted(slices.Values(times))[len(times)/2] }
+		b.report.add(fmt.Sprintf("%s among %d folders", request.name, b.Folders), perSecond, figures{ebb: rate(times[1]), few: rate(times[0])}, within(few, 2))
 	}
 	return nil
 }
 
-func (b *bench) connectAs(config *driver.Config) (*system, error) {
+type folderTree struct {
+	reader *system
+	size   int
+}
+
+// growFolders makes a fifth of the folders as team folders, and the rest in one of them. It returns an admin of that one.
+func (b *bench) growFolders(s *system, size int) (*system, error) {
+	config := s.config.Clone()
+	config.MultiStatements = true
+	builder, err := connectAs(config)
+	if err != nil {
+		return nil, err
+	}
+	defer builder.db.Close()
+	err = builder.exec(b.ctx, "CREATE USER reader", "CREATE TEAM FOLDER 'big'", "GRANT ADMIN ON FOLDER '/Teams/big' TO reader",
+		"CREATE FOLDER '/Teams/big/a'", "CREATE FOLDER '/Teams/big/a/b'", "CREATE FOLDER '/Teams/big/a/b/c'")
+	for made := 0; made < size && err == nil; made += foldersPerTrip {
+		err = builder.exec(b.ctx, folderScript(made))
+	}
+	if err != nil {
+		return nil, err
+	}
+	config.User, config.Passwd, config.DBName = "reader", "", ""
+	return connectAs(config)
+}
+
+func connectAs(config *driver.Config) (*system, error) {
 	connector, err := driver.NewConnector(config)
 	if err != nil {
 		return nil, err
@@ -98,22 +112,19 @@ var folderRequests = []folderRequest{
 	}},
 }
 
-// timeFolderRequest returns the median time for folders chosen at random.
-func (b *bench) timeFolderRequest(s *system, request folderRequest, size int) (float64, error) {
-	d, times := b.dice(7), make([]float64, folderSamples)
-	for i := range times {
-		name, start := fmt.Sprintf("f%07d", d.between(0, (size-2*request.rows)/teamEvery-1)*teamEvery+1), time.Now()
+// timeFolderRequest chooses the folder at random.
+func (b *bench) timeFolderRequest(tree folderTree, request folderRequest, d dice) (float64, error) {
+	name := fmt.Sprintf("f%07d", d.between(0, (tree.size-2*request.rows)/teamEvery-1)*teamEvery+1)
+	return timed(func() error {
 		for _, statement := range request.statements {
-			answer, err := s.query(b.ctx, fmt.Sprintf(statement, name))
+			answer, err := tree.reader.query(b.ctx, fmt.Sprintf(statement, name))
 			if err != nil {
-				return 0, err
+				return err
 			}
 			if len(answer) != request.rows {
-				return 0, fmt.Errorf("%s gave %d rows, not %d", request.name, len(answer), request.rows)
+				return fmt.Errorf("%s gave %d rows, not %d", request.name, len(answer), request.rows)
 			}
 		}
-		times[i] = time.Since(start).Seconds()
-	}
-	slices.Sort(times)
-	return times[len(times)/2], nil
+		return nil
+	})
 }

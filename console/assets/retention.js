@@ -108,7 +108,7 @@ function OneTable({ row, revision }) {
   const { table_schema: schema, table_name: table } = row;
   const rules = useLoad(() => loadRules(row), [revision]);
   const facts = ({ status, options }) => [
-    ['Readable since', when(status.earliest_time)], ['Next row expires', when(status.next_expiry) || 'None is set to'],
+    ['Readable since', when(status.earliest_time)], ['Next row expires', when(status.next_expiry) || 'None has an expiry'],
     ['Next erasure', when(status.next_erasure) || 'Nothing is waiting'], ['Also held by', status.held_by],
     ...options.map((option) => [sentence(option.option_name.replaceAll('_', ' ')), option.option_value]),
   ].filter(([, value]) => value);

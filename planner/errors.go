@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/vitess/go/mysql"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 	kinds "gopkg.in/src-d/go-errors.v1"
 
 	"github.com/ebbdb/ebb/catalog"
@@ -115,6 +117,29 @@ func MySQLError(err error) *mysql.SQLError {
 		return numbered(cast.Num, "%s", cast.Message)
 	}
 	return cast
+}
+
+// renumber handles the errors whose number depends on the statement.
+func renumber(stmt ast.Statement, err error) error {
+	if err == nil {
+		return nil
+	}
+	cause := sql.UnwrapError(err)
+	switch stmt := stmt.(type) {
+	case *ast.DDL:
+		if stmt.Action == ast.DropStr && sql.ErrTableNotFound.Is(cause) {
+			return numbered(1051, "%s", cause.Error())
+		}
+	case *ast.DBDDL:
+		if stmt.Action == ast.DropStr && sql.ErrDatabaseNotFound.Is(cause) {
+			return numbered(1008, "%s", cause.Error())
+		}
+	case *ast.AlterTable:
+		if !slices.ContainsFunc(stmt.Statements, func(clause *ast.DDL) bool { return clause.ColumnAction != ast.DropStr }) && sql.ErrTableColumnNotFound.Is(cause) {
+			return numbered(1091, "%s", cause.Error())
+		}
+	}
+	return err
 }
 
 // causeOf looks inside go-mysql-server's wrappers, which errors.Is does not.

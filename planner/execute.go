@@ -127,7 +127,7 @@ func (s *Session) run(ctx *sql.Context, r request, out Sink) (Result, error) {
 		st := s.newStatement(r)
 		result, err := st.attempt(ctx.WithQuery(r.text), out)
 		if !errors.Is(sql.UnwrapError(err), errStale) || st.answered || st.enclosed {
-			return result, err
+			return result, renumber(r.ast, err)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/transform"
 	"github.com/dolthub/go-mysql-server/sql/types"
 
+	"github.com/ebbdb/ebb/planner/codec"
 	"github.com/ebbdb/ebb/planner/mend"
 	"github.com/ebbdb/ebb/storage"
 )
@@ -208,8 +209,8 @@ func convertValue(ctx *sql.Context, v any, from sql.Type, column *sql.Column) (c
 	case named && !types.IsNumber(to):
 		v, _, err = types.ConvertToCollatedString(ctx, v, from)
 	case types.IsText(to) && (types.IsTime(from) || types.IsTimespan(from) || types.IsDecimal(from)):
-		shown, showErr := from.SQL(ctx, nil, v)
-		v, err = shown.ToString(), showErr
+		shown, showErr := codec.Show(ctx, nil, v, from)
+		v, err = string(shown), showErr
 	}
 	if err == nil {
 		v, err = mend.ForColumn(ctx, v, to)

@@ -65,9 +65,10 @@ func needsSteering(parsed parser.Parsed) bool {
 		}
 	}
 	lower := strings.ToLower(parsed.Text)
-	return strings.Contains(lower, "against") || strings.Contains(lower, "row_") || strings.Contains(lower, "interval") ||
-		strings.Contains(lower, "over") || strings.Count(lower, "select") > 1
+	return strings.Count(lower, "select") > 1 || comparesFraction(lower) || slices.ContainsFunc(steeredWords, func(word string) bool { return strings.Contains(lower, word) })
 }
+
+var steeredWords = []string{"against", "row_", "interval", "over", "timestampadd", "decimal", "~"}
 
 func steer(node any) bool {
 	switch n := node.(type) {
@@ -76,7 +77,10 @@ func steer(node any) bool {
 	case *ast.MatchExpr:
 		carrySearchMode(n)
 	case *ast.Expr:
-		*n = asDateFunction(*n)
+		*n = respell(*n)
+	case *ast.ComparisonExpr:
+		keepDecimals(n.Left)
+		keepDecimals(n.Right)
 	case *ast.Select:
 		revealPeriod(n)
 		mendGrouping(n)
@@ -89,25 +93,6 @@ func steer(node any) bool {
 		}
 	}
 	return true
-}
-
-// asDateFunction turns the addition or subtraction of an interval into the function that does the same.
-func asDateFunction(e ast.Expr) ast.Expr {
-	sum, ok := e.(*ast.BinaryExpr)
-	if !ok {
-		return e
-	}
-	_, first := sum.Left.(*ast.IntervalExpr)
-	_, second := sum.Right.(*ast.IntervalExpr)
-	switch {
-	case sum.Operator == ast.PlusStr && first && !second:
-		return call("date_add", sum.Right, sum.Left)
-	case sum.Operator == ast.PlusStr && second && !first:
-		return call("date_add", sum.Left, sum.Right)
-	case sum.Operator == ast.MinusStr && second && !first:
-		return call("date_sub", sum.Left, sum.Right)
-	}
-	return e
 }
 
 // keepAsDelete gives the table of a DELETE without WHERE its own name as an alias, so that the

@@ -73,16 +73,15 @@ func (w *resultWriter) add(ctx *sql.Context, row *wire.Row, column int, boxed an
 	if w.addDirectly(row, w.columns[column].Type, boxed) {
 		return nil
 	}
-	value, err := w.schema[column].Type.SQL(ctx, w.scratch[:0], boxed)
-	switch {
-	case err != nil:
-		return err
-	case value.IsNull():
-		row.Null()
-	default:
-		row.Text(value.Raw())
+	if t := w.columns[column].Type; t == sqltypes.Null || boxed == "NULL" && types.IsNumber(w.schema[column].Type) {
+		row.Null() // go-mysql-server's EXPLAIN spells it out.
+		return nil
 	}
-	return nil
+	text, err := codec.Show(ctx, w.scratch[:0], boxed, w.schema[column].Type)
+	if err == nil {
+		row.Text(text)
+	}
+	return err
 }
 
 // StoredRow implements planner.StoredSink.

@@ -8,7 +8,7 @@ import (
 )
 
 // Scale returns how many decimals MySQL gives an expression of an integer or DECIMAL type.
-// go-mysql-server's own type says 30 for every CASE, and ignores ROUND's argument.
+// go-mysql-server's own type says 30 for every CASE.
 // fieldScale, if not nil, is asked for columns in place of their declared type.
 func Scale(ctx *sql.Context, e sql.Expression, fieldScale func(*expression.GetField) int) int {
 	decimal, ok := e.Type(ctx).(sql.DecimalType)
@@ -53,21 +53,6 @@ func Scale(ctx *sql.Context, e sql.Expression, fieldScale func(*expression.GetFi
 		if !types.IsTime(e.LeftChild.Type(ctx)) {
 			scale = of(e.LeftChild) + avgDigits
 		}
-	case *function.Round, *function.Truncate:
-		scale = roundedScale(ctx, e.Children(), of(e.Children()[0]))
 	}
 	return min(scale, types.DecimalTypeMaxScale)
-}
-
-func roundedScale(ctx *sql.Context, args []sql.Expression, scale int) int {
-	if len(args) < 2 || args[1] == nil {
-		return 0
-	}
-	if literal, ok := args[1].(*expression.Literal); ok {
-		converted, _, _ := types.Int64.Convert(ctx, literal.Value())
-		if places, ok := converted.(int64); ok {
-			return int(max(0, min(places, int64(scale))))
-		}
-	}
-	return scale
 }

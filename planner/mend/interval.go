@@ -129,8 +129,7 @@ func (s *dateShift) Eval(ctx *sql.Context, row sql.Row) (any, error) {
 	}
 	micros := int64(seconds)*1e6 + s.sign*(d.Microseconds%1e6)
 	if span, ok := value.(types.Timespan); ok && s.typ == types.Time {
-		const limit = (838*3600 + 59*60 + 59) * 1e6
-		if micros += int64(span); micros > limit || micros < -limit {
+		if micros += int64(span); max(micros, -micros) > longestSpan.Microseconds() {
 			return overflowed(ctx)
 		}
 		return types.Timespan(micros), nil

@@ -1,7 +1,7 @@
 // Package mend gives MySQL's answers where go-mysql-server's row engine would give others.
 //
-// Start with Pass, which replaces expressions in an analyzed plan. operators.go runs the nodes that
-// must compare whole rows, and regexp.go has the regular expression functions.
+// EarlyExpression and EarlyNode mend a plan before it is optimized, and Pass afterwards. Functions
+// take the place of built-in ones, and Build runs the nodes that must compare whole rows.
 package mend
 
 import (
@@ -9,6 +9,7 @@ import (
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/expression/function"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/go-mysql-server/sql/transform"
 	"github.com/dolthub/go-mysql-server/sql/types"
@@ -23,11 +24,21 @@ type Pass struct {
 }
 
 // Functions returns the functions that take the place of go-mysql-server's.
-func Functions() []sql.Function { return slices.Concat(regexpFunctions(), intervalFunctions()) }
+func Functions() []sql.Function {
+	functions := slices.Concat(regexpFunctions(), intervalFunctions())
+	for _, d := range slices.Concat(textFunctions, clockFunctions, numberFunctions) {
+		functions = append(functions, d.function())
+	}
+	return functions
+}
 
 // Expression mends an expression that stands alone.
 func Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, error) {
-	e, _, err := transform.Expr(ctx, e, new(Pass).Expression)
+	e, _, err := transform.Expr(ctx, e, EarlyExpression)
+	if err != nil {
+		return nil, err
+	}
+	e, _, err = transform.Expr(ctx, e, new(Pass).Expression)
 	return e, err
 }
 
@@ -55,10 +66,10 @@ func (p *Pass) Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, t
 		}
 	case sql.IdExpression:
 		p.noteText(ctx, e.Id(), e)
-	case sql.FunctionExpression, *expression.Case, *expression.Convert:
-		if mended = withOneScale(ctx, e); mended == nil {
-			mended = withItsCollation(ctx, e)
-		}
+	case *expression.Case, *function.If, *function.IfNull, *function.Coalesce:
+		mended = scaledChoice(ctx, e)
+	case sql.FunctionExpression, *expression.Convert:
+		mended = withItsCollation(ctx, e)
 	}
 	if mended == nil || err != nil {
 		return e, transform.SameTree, err

@@ -151,11 +151,7 @@ func (g *groups) Next(ctx *sql.Context) (row sql.Row, err error) {
 
 func (g *groups) readAll(ctx *sql.Context) error {
 	by := g.node.GroupByExprs
-	schema, values := make(sql.Schema, len(by)), make(sql.Row, len(by))
-	for i, e := range by {
-		schema[i] = &sql.Column{Type: e.Type(ctx)}
-	}
-	keys, found := keysFor(schema), map[string][]sql.AggregationBuffer{}
+	keys, values, found := keysOf(ctx, by), make(sql.Row, len(by)), map[string][]sql.AggregationBuffer{}
 	for {
 		row, err := g.RowIter.Next(ctx)
 		for i := 0; i < len(by) && err == nil; i++ {

@@ -34,6 +34,14 @@ func keysFor(schemas ...sql.Schema) *rowKeys {
 	return keys
 }
 
+func keysOf(ctx *sql.Context, list []sql.Expression) *rowKeys {
+	schema := make(sql.Schema, len(list))
+	for i, e := range list {
+		schema[i] = &sql.Column{Type: e.Type(ctx)}
+	}
+	return keysFor(schema)
+}
+
 // of returns a key that is valid until the next call.
 func (k *rowKeys) of(ctx *sql.Context, row sql.Row) (key []byte, err error) {
 	key = k.buffer[:0]

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -84,6 +85,8 @@ var numberedSentinels = []struct {
 	{folders.ErrNoAccount, 3523, ""},
 }
 
+var forDate = regexp.MustCompile(`for '(date|datetime|timestamp)(\(\d\))?'$`)
+
 // MySQLError gives an error its number and SQLSTATE.
 func MySQLError(err error) *mysql.SQLError {
 	for cause := err; cause != nil; cause = causeOf(cause) {
@@ -105,6 +108,9 @@ func MySQLError(err error) *mysql.SQLError {
 		}
 	}
 	err = sql.UnwrapError(err)
+	if sql.ErrInvalidValue.Is(err) && forDate.MatchString(err.Error()) {
+		return numbered(mysql.ERTruncatedWrongValue, "%s", err.Error())
+	}
 	for _, k := range numberedKinds {
 		for _, kind := range k.kinds {
 			if kind.Is(err) {

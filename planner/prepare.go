@@ -140,8 +140,8 @@ func literalOf(ctx *sql.Context, arg sqltypes.Value) (sql.Expression, error) {
 			return nil, sql.ErrInvalidValue.New(text, "decimal")
 		}
 		scale := min(max(-int64(d.Exponent), 0), types.DecimalTypeMaxScale)
-		precision := min(max(d.NumDigits()+int64(d.Exponent), 1)+scale, types.DecimalTypeMaxPrecision)
-		return expression.NewLiteral(d, types.CreateLiteralDecimalType(uint8(precision), uint8(scale))), nil
+		// The precision is MySQL's, and does what keepDecimals does.
+		return expression.NewLiteral(d, types.CreateLiteralDecimalType(types.DecimalTypeMaxPrecision, uint8(scale))), nil
 	case typ == sqltypes.Blob, !utf8.ValidString(text):
 		return expression.NewLiteral([]byte(text), types.LongBlob), nil
 	}

@@ -18,6 +18,20 @@ import (
 	"github.com/ebbdb/ebb/storage"
 )
 
+// beforeOptimizing mends a bound plan.
+func (st *statement) beforeOptimizing(ctx *sql.Context, node sql.Node) (sql.Node, error) {
+	if _, copies := selectOf(st.ast); !st.queries() && !copies {
+		return node, nil
+	}
+	node, err := mend.Outermost(ctx, node)
+	if err != nil {
+		return nil, err
+	}
+	var early mend.Early
+	node, _, err = rewriteExpressions(ctx, node, early.Expression, early.Node)
+	return node, err
+}
+
 // rewrite finishes an analyzed plan.
 func (st *statement) rewrite(ctx *sql.Context, node sql.Node) (sql.Node, error) {
 	if _, copies := selectOf(st.ast); !st.queries() && !copies {
@@ -95,7 +109,7 @@ func rewriteExpressions(ctx *sql.Context, node sql.Node, f transform.ExprFunc, f
 				n = withSource(n, rewritten)
 			}
 		}
-		n, sameExpressions, err := transform.OneNodeExpressions(ctx, n, inExpression)
+		n, sameExpressions, err := mend.TransformNode(ctx, n, inExpression)
 		if err != nil || finish == nil {
 			return n, same && sameExpressions, err
 		}

@@ -11,7 +11,6 @@ import (
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/ebbdb/ebb/catalog"
-	"github.com/ebbdb/ebb/planner/mend"
 	"github.com/ebbdb/ebb/parser"
 	"github.com/ebbdb/ebb/storage"
 )
@@ -162,10 +161,8 @@ func (st *statement) plan(ctx *sql.Context) (sql.Node, error) {
 	if err != nil || st.kind == controls || runsAsBound(st.ast, node) {
 		return node, err
 	}
-	if _, copies := selectOf(st.ast); st.queries() || copies {
-		if node, _, err = rewriteExpressions(ctx, node, mend.EarlyExpression, mend.EarlyNode); err != nil {
-			return nil, err
-		}
+	if node, err = st.beforeOptimizing(ctx, node); err != nil {
+		return nil, err
 	}
 	st.phase = optimizing
 	node, err = st.session.engine.analyzer.Analyze(ctx, node, nil, st.flags)

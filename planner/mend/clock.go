@@ -89,6 +89,8 @@ func fittingDatetime(ctx *sql.Context, values ...sql.Expression) sql.Type {
 		literal, known := e.(*expression.Literal)
 		if t, ok := e.Type(ctx).(sql.DatetimeType); ok {
 			digits = t.Precision()
+		} else if types.IsNullType(e.Type(ctx)) {
+			digits = 0
 		} else if known {
 			_, fraction, _ := strings.Cut(strings.Trim(literal.String(), "'"), ".")
 			digits = min(digits, len(fraction))

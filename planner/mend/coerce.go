@@ -121,23 +121,23 @@ func asDate(ctx *sql.Context, e sql.Expression) sql.Expression {
 	return &coerced{e, types.LongText, func(ctx *sql.Context, v any, from sql.Type) (any, error) { return textOf(ctx, v, from) }}
 }
 
-// scaled gives a choice among decimals the same scale in every row.
-func scaled(e sql.Expression, scale int) sql.Expression {
-	if scale >= types.DecimalTypeMaxScale {
-		return e
-	}
-	t := decimalWith(scale)
+func converted(e sql.Expression, t sql.Type) sql.Expression {
 	return &coerced{e, t, func(ctx *sql.Context, v any, _ sql.Type) (any, error) {
-		d, _, err := types.InternalDecimalType.Convert(ctx, v)
-		return withScale(d, t), err
+		through := t
+		if types.IsDecimal(t) {
+			through = types.InternalDecimalType
+		}
+		v, _, err := through.Convert(ctx, v)
+		return withScale(v, t), err
 	}}
 }
 
+// scaledChoice gives a choice among decimals the same scale in every row.
 func scaledChoice(ctx *sql.Context, e sql.Expression) sql.Expression {
 	if !types.IsDecimal(e.Type(ctx)) {
 		return withItsCollation(ctx, e)
 	}
-	return scaled(e, exact.Scale(ctx, e, nil))
+	return converted(e, decimalWith(exact.Scale(ctx, e, nil)))
 }
 
 // coercions holds how functions take their arguments.

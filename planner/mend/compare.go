@@ -5,10 +5,9 @@ import (
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/hash"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/go-mysql-server/sql/types"
-
-	"github.com/ebbdb/ebb/planner/codec"
 )
 
 // losesDigits reports whether go-mysql-server would compare a with b inexactly: it rounds to a
@@ -32,13 +31,10 @@ func exactly(ctx *sql.Context, e sql.Expression, others []sql.Expression) (_ sql
 
 // mendComparison returns nil for a comparison that is right.
 func mendComparison(ctx *sql.Context, e sql.Expression) (sql.Expression, error) {
-	if _, in := e.(*plan.InSubquery); in {
-		return nil, nil
-	}
 	operands := e.Children()
-	if _, nullSafe := e.(*expression.NullSafeEquals); nullSafe && types.IsTextOnly(operands[0].Type(ctx)) && types.IsTextOnly(operands[1].Type(ctx)) {
-		collation := Collation(ctx, operands[0], operands[1]) // Of all comparisons, only this one ignores it.
-		return e.WithChildren(ctx, &sortKey{operands[0], collation}, &sortKey{operands[1], collation})
+	if _, nullSafe := e.(*expression.NullSafeEquals); nullSafe && allOf(ctx, operands, types.IsTextOnly) {
+		t := types.CreateLongText(Collation(ctx, operands[0], operands[1]))
+		return e.WithChildren(ctx, retype(ctx, operands[0], t), retype(ctx, operands[1], t))
 	}
 	var mended []sql.Expression
 	for i, operand := range operands {
@@ -53,6 +49,45 @@ func mendComparison(ctx *sql.Context, e sql.Expression) (sql.Expression, error) 
 		return nil, nil
 	}
 	return e.WithChildren(ctx, mended...)
+}
+
+// exactIn is IN with a subquery of another numeric type, to which go-mysql-server rounds the value.
+type exactIn struct{ sql.Expression }
+
+func mendInSubquery(ctx *sql.Context, in *plan.InSubquery) sql.Expression {
+	_, subquery := in.RightChild.(*plan.Subquery)
+	if !subquery || !allOf(ctx, in.Children(), types.IsInteger, types.IsDecimal, types.IsFloat) || in.Left().Type(ctx).Equals(in.Right().Type(ctx)) {
+		return nil
+	}
+	return exactIn{in}
+}
+
+func (e exactIn) WithChildren(ctx *sql.Context, children ...sql.Expression) (sql.Expression, error) {
+	return exactIn{plan.NewInSubquery(ctx, children[0], children[1])}, nil
+}
+
+func (e exactIn) Eval(ctx *sql.Context, row sql.Row) (any, error) {
+	in := e.Expression.(*plan.InSubquery)
+	v, err := in.LeftChild.Eval(ctx, row)
+	if err != nil {
+		return nil, err
+	}
+	t := in.RightChild.Type(ctx)
+	if converted, _, err := t.Convert(ctx, v); err == nil {
+		if order, err := types.InternalDecimalType.Compare(ctx, v, converted); order == 0 || err != nil {
+			return plan.NewInSubquery(ctx, expression.NewLiteral(converted, t), in.RightChild).Eval(ctx, row)
+		}
+	}
+	// No value of that type equals this one.
+	values, err := in.RightChild.(*plan.Subquery).HashMultiple(ctx, row)
+	if err != nil {
+		return nil, err
+	}
+	null, err := hash.HashOf(ctx, nil, sql.Row{nil})
+	if _, missing := values.Get(null); missing != nil {
+		return false, err
+	}
+	return nil, err
 }
 
 func mendIn(ctx *sql.Context, in *expression.InTuple) (sql.Expression, error) {
@@ -83,7 +118,7 @@ func mendHashedIn(ctx *sql.Context, in *expression.HashInTuple) (sql.Expression,
 	return nil, nil
 }
 
-// mendJoinKeys makes a hash join find texts that are equal under their collation.
+// mendJoinKeys makes a hash join find values that are equal though they are not the same.
 func mendJoinKeys(ctx *sql.Context, n *plan.HashLookup) sql.Node {
 	left, right := []sql.Expression{n.LeftProbeKey}, []sql.Expression{n.RightEntryKey}
 	if tuple, ok := n.LeftProbeKey.(expression.Tuple); ok {
@@ -91,10 +126,23 @@ func mendJoinKeys(ctx *sql.Context, n *plan.HashLookup) sql.Node {
 	}
 	changed := false
 	for i := range min(len(left), len(right)) {
-		if types.IsTextOnly(left[i].Type(ctx)) && types.IsTextOnly(right[i].Type(ctx)) {
-			collation := Collation(ctx, left[i], right[i])
-			left[i], right[i], changed = &sortKey{left[i], collation}, &sortKey{right[i], collation}, true
+		pair := []sql.Expression{left[i], right[i]}
+		var t sql.Type
+		switch {
+		case allOf(ctx, pair, types.IsTextOnly):
+			t = types.CreateLongText(Collation(ctx, left[i], right[i]))
+		case len(left) == 1 || left[i].Type(ctx).Equals(right[i].Type(ctx)):
+			continue
+		case allOf(ctx, pair, types.IsInteger, types.IsDecimal):
+			t = types.InternalDecimalType
+		case allOf(ctx, pair, types.IsTime):
+			t = types.DatetimeMaxPrecision
+		default:
+			// The join's condition is checked again, so a key may leave a part out.
+			left[i], right[i], changed = noPart, noPart, true
+			continue
 		}
+		left[i], right[i], changed = joinKey(left[i], t), joinKey(right[i], t), true
 	}
 	if !changed {
 		return n
@@ -102,26 +150,21 @@ func mendJoinKeys(ctx *sql.Context, n *plan.HashLookup) sql.Node {
 	return plan.NewHashLookup(ctx, n.Child, expression.Tuple(right), expression.Tuple(left), n.JoinType)
 }
 
-// sortKey turns text into bytes that are equal where the texts are.
-type sortKey struct {
-	sql.Expression
-	collation sql.CollationID
-}
+var noPart = expression.NewLiteral(int64(0), types.Int64)
 
-func (*sortKey) Type(*sql.Context) sql.Type   { return types.LongBlob }
-func (k *sortKey) Children() []sql.Expression { return []sql.Expression{k.Expression} }
-
-func (k *sortKey) WithChildren(_ *sql.Context, children ...sql.Expression) (sql.Expression, error) {
-	return &sortKey{children[0], k.collation}, nil
-}
-
-func (k *sortKey) Eval(ctx *sql.Context, row sql.Row) (any, error) {
-	v, err := k.Expression.Eval(ctx, row)
-	if v == nil || err != nil {
-		return nil, err
-	}
-	text, _, err := types.ConvertToCollatedString(ctx, v, k.Expression.Type(ctx))
-	return codec.SortKey([]byte{}, uint16(k.collation), text), err
+// joinKey turns values into bytes that are equal where the values are, as a type compares them.
+func joinKey(e sql.Expression, t sql.Type) sql.Expression {
+	return &coerced{e, types.LongBlob, func(ctx *sql.Context, v any, from sql.Type) (_ any, err error) {
+		collation := sql.Collation_binary
+		if text, ok := t.(sql.StringType); ok {
+			collation = text.Collation()
+			v, err = textOf(ctx, v, from)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return appendValue(ctx, []byte{}, v, collation)
+	}}
 }
 
 // Collation returns the one under which two texts are compared.

@@ -12,14 +12,25 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/types"
 )
 
-// EarlyExpression mends an expression before the optimizer folds it or makes an index range of it.
-func EarlyExpression(ctx *sql.Context, e sql.Expression) (sql.Expression, transform.TreeIdentity, error) {
+// Early mends one plan before the optimizer folds its expressions or makes index ranges of them.
+type Early struct {
+	// texts holds the types of computed columns, with the collations that the binder leaves out.
+	texts map[sql.ColumnId]sql.Type
+}
+
+// Expression is a transform.ExprFunc.
+func (p *Early) Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, transform.TreeIdentity, error) {
 	var operands []sql.Expression
 	switch e := e.(type) {
-	case *expression.Literal, *expression.GetField, *plan.InSubquery:
-		return e, transform.SameTree, nil
+	case *expression.Literal, *plan.InSubquery:
+	case *expression.GetField:
+		if text := p.texts[e.Id()]; text != nil && lacksCollation(e.Type(ctx)) {
+			return retype(ctx, e, text), transform.NewTree, nil
+		}
 	case *aggregation.GroupConcat:
 		return newGroupConcat(e), transform.NewTree, nil
+	case sql.IdExpression:
+		p.noteText(ctx, e)
 	case expression.Comparer, *expression.Between:
 		operands = changed(e.Children(), func(operand sql.Expression) sql.Expression { return unpadded(ctx, operand) })
 		if operands == nil {
@@ -37,6 +48,24 @@ func EarlyExpression(ctx *sql.Context, e sql.Expression) (sql.Expression, transf
 	}
 	e, err := e.WithChildren(ctx, operands...)
 	return e, transform.NewTree, err
+}
+
+func (p *Early) noteText(ctx *sql.Context, e sql.IdExpression) {
+	if !types.IsTextOnly(e.Type(ctx)) || e.Id() == 0 {
+		return
+	}
+	if mended, _, err := Transform(ctx, e, new(Pass).Expression); err == nil {
+		p.note(e.Id(), mended.Type(ctx))
+	}
+}
+
+func (p *Early) note(id sql.ColumnId, t sql.Type) {
+	if t != nil && types.IsTextOnly(t) && !lacksCollation(t) {
+		if p.texts == nil {
+			p.texts = map[sql.ColumnId]sql.Type{}
+		}
+		p.texts[id] = t
+	}
 }
 
 // changed applies f to a copy of the list. It returns nil if that changes nothing.
@@ -125,57 +154,46 @@ func isFinerThan(ctx *sql.Context, e sql.Expression, column sql.Type) bool {
 	return false
 }
 
-// EarlyNode mends a node before it is optimized.
-func EarlyNode(ctx *sql.Context, node sql.Node) (sql.Node, transform.TreeIdentity, error) {
+// Node is a transform.NodeFunc, for a node whose expressions have been mended.
+func (p *Early) Node(ctx *sql.Context, node sql.Node) (sql.Node, transform.TreeIdentity, error) {
 	switch n := node.(type) {
+	case *plan.SubqueryAlias:
+		for outer, inner := range n.ScopeMapping {
+			if field, ok := inner.(sql.IdExpression); ok {
+				p.note(outer, p.texts[field.Id()])
+			}
+		}
 	case *plan.SetOp:
-		return alignDecimals(ctx, n)
+		return recast(ctx, n, commonDecimal)
+	case *plan.Filter:
+		if terms := changedTerms(ctx, n.Expression); terms != nil {
+			return plan.NewFilter(ctx, expression.JoinAnd(terms...), n.Child), transform.NewTree, nil
+		}
 	case *plan.Project:
 		if readsGroups(n.Child) {
-			return transform.OneNodeExpressions(ctx, n, hideVariable)
+			return TransformNode(ctx, n, hideVariable)
 		}
 	}
 	return node, transform.SameTree, nil
 }
 
-// alignDecimals gives the two sides of a set operation the same scale, where the binder casts both to DECIMAL.
-func alignDecimals(ctx *sql.Context, n *plan.SetOp) (sql.Node, transform.TreeIdentity, error) {
-	left, ok := n.Left().(*plan.Project)
-	right, alsoOK := n.Right().(*plan.Project)
-	if !ok || !alsoOK {
-		return n, transform.SameTree, nil
-	}
-	sides, same := [][]sql.Expression{slices.Clone(left.Projections), slices.Clone(right.Projections)}, transform.SameTree
-	for i := range left.Projections {
-		values := slices.Concat(beforeCast(ctx, sides[0][i]), beforeCast(ctx, sides[1][i]))
-		if len(values) < len(sides) {
-			continue
-		}
-		for side, value := range values {
-			if scale := widestScale(ctx, values); scale < types.DecimalTypeMaxScale {
-				alias, err := sides[side][i].WithChildren(ctx, scaled(value, scale))
-				if err != nil {
-					return nil, same, err
-				}
-				sides[side][i], same = alias, transform.NewTree
+// changedTerms keeps NOT IN from becoming an anti join where it may meet NULL, which those ignore.
+// It returns nil if the condition has no such term.
+func changedTerms(ctx *sql.Context, condition sql.Expression) (changed []sql.Expression) {
+	terms := expression.SplitConjunction(ctx, condition)
+	for i, term := range terms {
+		if not, ok := term.(*expression.Not); ok {
+			if in, ok := not.Child.(*plan.InSubquery); ok && mayMeetNull(ctx, in) {
+				terms[i], changed = expression.NewIsFalse(in), terms
 			}
 		}
 	}
-	if same {
-		return n, same, nil
-	}
-	aligned, err := n.WithChildren(ctx, plan.NewProject(ctx, sides[0], left.Child), plan.NewProject(ctx, sides[1], right.Child))
-	return aligned, same, err
+	return changed
 }
 
-// beforeCast returns the value, if any, that the binder has cast to a DECIMAL of no particular scale.
-func beforeCast(ctx *sql.Context, e sql.Expression) []sql.Expression {
-	if alias, ok := e.(*expression.Alias); ok {
-		if cast, ok := alias.Child.(*expression.Convert); ok && cast.Type(ctx) == types.InternalDecimalType && !types.IsFloat(cast.Child.Type(ctx)) {
-			return cast.Children()
-		}
-	}
-	return nil
+func mayMeetNull(ctx *sql.Context, in *plan.InSubquery) bool {
+	subquery, ok := in.RightChild.(*plan.Subquery)
+	return ok && (in.LeftChild.IsNullable(ctx) || slices.ContainsFunc(subquery.Query.Schema(ctx), func(c *sql.Column) bool { return c.Nullable }))
 }
 
 func readsGroups(node sql.Node) bool {

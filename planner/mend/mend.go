@@ -1,6 +1,6 @@
 // Package mend gives MySQL's answers where go-mysql-server's row engine would give others.
 //
-// EarlyExpression and EarlyNode mend a plan before it is optimized, and Pass afterwards. Functions
+// Early mends a plan before it is optimized, and Pass afterwards. Functions
 // take the place of built-in ones, and Build runs the nodes that must compare whole rows.
 package mend
 
@@ -15,12 +15,10 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/types"
 )
 
-// Pass mends one plan. It must see each node after its children, and each expression after its own.
+// Pass mends one optimized plan. It must see each node after its children, and each expression after its own.
 type Pass struct {
 	// Lenient lets UPDATE clamp a number that is out of range, as IGNORE does.
 	Lenient bool
-	// texts holds the mended types of computed columns.
-	texts map[sql.ColumnId]sql.Type
 }
 
 // Functions returns the functions that take the place of go-mysql-server's.
@@ -34,12 +32,57 @@ func Functions() []sql.Function {
 
 // Expression mends an expression that stands alone.
 func Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, error) {
-	e, _, err := transform.Expr(ctx, e, EarlyExpression)
+	e, _, err := Transform(ctx, e, new(Early).Expression)
 	if err != nil {
 		return nil, err
 	}
-	e, _, err = transform.Expr(ctx, e, new(Pass).Expression)
+	e, _, err = Transform(ctx, e, new(Pass).Expression)
 	return e, err
+}
+
+// Transform is transform.Expr, except that an alias keeps its id.
+func Transform(ctx *sql.Context, e sql.Expression, f transform.ExprFunc) (sql.Expression, transform.TreeIdentity, error) {
+	alias, ok := e.(*expression.Alias)
+	if !ok {
+		return transform.Expr(ctx, e, f)
+	}
+	child, same, err := Transform(ctx, alias.Child, f)
+	if err != nil {
+		return nil, same, err
+	}
+	if !same {
+		copied := *alias
+		copied.Child = child
+		alias = &copied
+	}
+	e, sameAlias, err := f(ctx, alias)
+	return e, same && sameAlias, err
+}
+
+// TransformNode applies Transform to a node's own expressions.
+func TransformNode(ctx *sql.Context, node sql.Node, f transform.ExprFunc) (sql.Node, transform.TreeIdentity, error) {
+	holder, ok := node.(sql.Expressioner)
+	if !ok {
+		return node, transform.SameTree, nil
+	}
+	list, same := holder.Expressions(), transform.SameTree
+	for i, e := range list {
+		e, sameOne, err := Transform(ctx, e, f)
+		if err != nil {
+			return nil, same, err
+		}
+		if !sameOne {
+			if same {
+				list, same = slices.Clone(list), transform.NewTree
+			}
+			list[i] = e
+		}
+	}
+	if same {
+		return node, same, nil
+	}
+	node, err := holder.WithExpressions(ctx, list...)
+	return node, same, err
 }
 
 // Expression is a transform.ExprFunc.
@@ -47,17 +90,15 @@ func (p *Pass) Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, t
 	var mended sql.Expression
 	var err error
 	switch e := e.(type) {
-	case *expression.Literal:
-	case *expression.GetField:
-		if text := p.texts[e.Id()]; text != nil && lacksCollation(e.Type(ctx)) {
-			mended = retype(ctx, e, text)
-		}
+	case *expression.Literal, *expression.GetField:
 	case *expression.Arithmetic:
 		mended = checkOverflow(ctx, e)
 	case *expression.HashInTuple:
 		mended, err = mendHashedIn(ctx, e)
 	case *expression.InTuple:
 		mended, err = mendIn(ctx, e)
+	case *plan.InSubquery:
+		mended = mendInSubquery(ctx, e)
 	case expression.Comparer, *expression.Between:
 		mended, err = mendComparison(ctx, e)
 	case *expression.SetField:
@@ -65,7 +106,6 @@ func (p *Pass) Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, t
 			mended = expression.NewSetField(column, &assigned{e.RightChild, column.Type(ctx), !p.Lenient})
 		}
 	case sql.IdExpression:
-		p.noteText(ctx, e.Id(), e)
 	case *expression.Case, *function.If, *function.IfNull, *function.Coalesce:
 		mended = scaledChoice(ctx, e)
 	case sql.FunctionExpression, *expression.Convert:
@@ -80,27 +120,12 @@ func (p *Pass) Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, t
 // Node is a transform.NodeFunc, for a node whose expressions have been mended.
 func (p *Pass) Node(ctx *sql.Context, node sql.Node) (sql.Node, transform.TreeIdentity, error) {
 	switch n := node.(type) {
-	case *plan.SubqueryAlias:
-		for outer, inner := range n.ScopeMapping {
-			if field, ok := inner.(sql.IdExpression); ok && p.texts[field.Id()] != nil {
-				p.texts[outer] = p.texts[field.Id()]
-			}
-		}
 	case *plan.HashLookup:
 		return mendJoinKeys(ctx, n), transform.NewTree, nil
 	case *plan.InsertInto:
 		return mendInsert(ctx, n)
 	}
 	return node, transform.SameTree, nil
-}
-
-func (p *Pass) noteText(ctx *sql.Context, id sql.ColumnId, e sql.Expression) {
-	if t := e.Type(ctx); id != 0 && types.IsTextOnly(t) && !lacksCollation(t) {
-		if p.texts == nil {
-			p.texts = map[sql.ColumnId]sql.Type{}
-		}
-		p.texts[id] = t
-	}
 }
 
 // lacksCollation reports whether t is the text type that go-mysql-server gives any computed text.

@@ -91,11 +91,7 @@ func quantized(d *apd.Decimal, scale int, rounding apd.Rounder) *apd.Decimal {
 }
 
 func extremeType(ctx *sql.Context, args []sql.Expression) sql.Type {
-	all := func(kinds ...func(sql.Type) bool) bool {
-		return !slices.ContainsFunc(args, func(e sql.Expression) bool {
-			return !slices.ContainsFunc(kinds, func(is func(sql.Type) bool) bool { return is(e.Type(ctx)) })
-		})
-	}
+	all := func(kinds ...func(sql.Type) bool) bool { return allOf(ctx, args, kinds...) }
 	switch {
 	case all(types.IsInteger) && !slices.ContainsFunc(args, func(e sql.Expression) bool { return e.Type(ctx) == types.Uint64 }):
 		return types.Int64

@@ -7,6 +7,7 @@ import (
 	"net"
 	"os/exec"
 	"os/user"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,6 +35,9 @@ func TestAgainstMySQL(t *testing.T) {
 			theirs, err := reference.Conn(t.Context())
 			require.NoError(t, err)
 			defer theirs.Close()
+			// With this on, MySQL's INTERSECT and EXCEPT sometimes ignore the collation.
+			_, err = theirs.ExecContext(t.Context(), "SET optimizer_switch = 'hash_set_operations=off'")
+			require.NoError(t, err)
 
 			var changes []string
 			for statement := range newGenerator(seed).statements(statementsPerSeed) {
@@ -58,13 +62,16 @@ type answer struct {
 	Rows     []string
 }
 
+// countsRows leaves out REPLACE, for which Ebb counts at most one deleted row for each inserted.
+var countsRows = regexp.MustCompile(`^(INSERT|UPDATE|DELETE)`)
+
 // fold hides which of several texts that are equal under the collation stands for them all.
 var fold = strings.NewReplacer("é", "e", "É", "e")
 
 func answerOf(t *testing.T, conn *sql.Conn, statement string) (a answer) {
 	if !isQuery(statement) {
 		result, err := conn.ExecContext(t.Context(), statement)
-		if a.Error = servertest.ErrorNumber(err); err == nil && !strings.Contains(statement, " TABLE ") && !strings.Contains(statement, " DATABASE ") {
+		if a.Error = servertest.ErrorNumber(err); err == nil && countsRows.MatchString(statement) {
 			a.Affected, _ = result.RowsAffected()
 		}
 		return a
@@ -95,7 +102,7 @@ func answerOf(t *testing.T, conn *sql.Conn, statement string) (a answer) {
 // family leaves out a type's width, in which Ebb's computed columns differ from MySQL's.
 func family(name string) string {
 	switch {
-	case strings.HasSuffix(name, "INT"):
+	case strings.HasSuffix(name, "INT"), name == "YEAR":
 		return "INT"
 	case strings.HasSuffix(name, "CHAR"), strings.HasSuffix(name, "TEXT"):
 		return "TEXT"

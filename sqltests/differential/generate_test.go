@@ -33,7 +33,7 @@ var kinds = []kind{
 // constant of kind i, and {kind} is a letter that stays the same within one choice.
 var grammar = map[string][]string{
 	"i": {
-		"{col:i}", "{col:n}", "{col:id}", "({i} + {i})", "({i} - {val:i})", "({col:i} * {col:n})", "({i} DIV {val:n})", "({col:n} % {val:i})", "ABS({i})",
+		"{col:i}", "{col:n}", "{col:id}", "({i} + {i})", "({i} - {val:i})", "({col:i} * {col:n})", "({i} DIV {val:n})", "CAST({col:n} % {val:i} AS SIGNED)", "ABS({i})",
 		"CHAR_LENGTH({s})", "LENGTH({col:y})", "LOCATE({val:s}, {s})", "YEAR({y})", "WEEK({col:y}, {digit})", "DATEDIFF({y}, {col:t})", "HOUR({t})",
 		"IFNULL({col:i}, {i})", "IF({test}, {i}, {i})", "GREATEST({i}, {i})", "NULLIF({col:n}, {val:n})", "CAST({col:d} AS SIGNED)", "({col:y} + 0)",
 	},
@@ -42,7 +42,7 @@ var grammar = map[string][]string{
 		"COALESCE({col:d}, {val:i})", "CAST(CASE WHEN {test} THEN {d} ELSE 0 END AS DECIMAL(40,4))", "LEAST({d}, {i})", "CAST({i} AS DECIMAL(20,2))",
 	},
 	"n": {"{col:n}", "{i}"},
-	"f": {"{col:f}", "{col:f}", "({f} + {col:i})", "({f} * 2)", "ROUND({f})"},
+	"f": {"{col:f}", "{col:f}", "({f} + {col:i})", "({f} * 2)", "(ROUND({f}) + 0)"},
 	"s": {
 		"{col:s}", "{col:s}", "{col:s}", "CONCAT({s}, {val:s})", "CONCAT({col:s}, {col:{kind}})", "UPPER({s})", "LEFT({s}, {digit})", "SUBSTRING({s}, 2)",
 		"LPAD({s}, {digit}, 'é.')", "REVERSE({s})", "IFNULL({col:s}, {val:s})", "IF({test}, {s}, {val:s})", "DATE_FORMAT({t}, '%Y-%m')", "CAST({col:{kind}} AS CHAR)",
@@ -74,13 +74,14 @@ var grammar = map[string][]string{
 		"SELECT a.id FROM {table} a ORDER BY {any}{order}, a.id{order} LIMIT {digit}",
 		"SELECT a.id FROM {table} a WHERE {test} ORDER BY {col:{kind}}{order}, a.id LIMIT {digit} OFFSET 1",
 		"SELECT " + picksOne + " DISTINCT {any} FROM {table} a",
-		"SELECT " + picksOne + " {aggregate}, {aggregate} FROM {table} a WHERE {test}",
+		"SELECT " + picksOne + " {aggregate} AS x, {aggregate} AS z FROM {table} a WHERE {test}",
 		"SELECT " + picksOne + " {any} AS k, {aggregate} FROM {table} a GROUP BY k",
 		"SELECT " + picksOne + " {col:{kind}}, {aggregate} FROM {table} a GROUP BY {col:{kind}} HAVING COUNT(*) > 1",
 		"SELECT a.id, b.id FROM {table} a {join} {table} b ON a.{kind} {op} b.{kind} WHERE {test}",
 		"SELECT a.id, b.id FROM {table} a {join} {table} b ON a.{kind} = b.{kind} AND {test}",
 		"SELECT a.id, b.id, c.id FROM t0 a {join} t1 b ON a.i = b.id {join} t0 c ON b.{kind} = c.{kind}",
 		"SELECT a.id FROM {table} a WHERE a.{kind} {not}IN (SELECT b.{kind} FROM {table} b WHERE b.n {op} {val:n})",
+		"SELECT a.id, a.d {not}IN (SELECT b.i FROM {table} b WHERE b.n {op} {val:n}) FROM {table} a",
 		"SELECT a.id FROM {table} a WHERE {not}EXISTS (SELECT 1 FROM {table} b WHERE b.{kind} = a.{kind} AND b.id {op} a.id)",
 		"SELECT a.id, (SELECT COUNT(*) FROM {table} b WHERE b.{kind} {op} a.{kind}) FROM {table} a",
 		"SELECT " + picksOne + " a.{kind} FROM {table} a WHERE {test} {setop} SELECT a.{kind} FROM {table} a",
@@ -118,7 +119,7 @@ func pick[T any](g generator, choices []T) T { return choices[g.IntN(len(choices
 
 func (g generator) statements(n int) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		templates := []string{"DROP DATABASE IF EXISTS d", "CREATE DATABASE d", "USE d", "CREATE TABLE t0 {create}", "CREATE TABLE t1 {create}"}
+		templates := []string{"SET NAMES utf8mb4 COLLATE utf8mb4_0900_ai_ci", "DROP DATABASE IF EXISTS d", "CREATE DATABASE d COLLATE utf8mb4_0900_ai_ci", "USE d", "CREATE TABLE t0 {create}", "CREATE TABLE t1 {create}"}
 		for len(templates) < n/6 {
 			templates = append(templates, "REPLACE INTO {table} VALUES {row}")
 		}

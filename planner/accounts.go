@@ -131,6 +131,8 @@ var _ sql.NonDeterministicExpression = (*sessionCall)(nil)
 
 func (c *sessionCall) Resolved() bool               { return true }
 func (c *sessionCall) IsNonDeterministic() bool     { return true }
+func (c *sessionCall) FunctionName() string         { return c.name }
+func (c *sessionCall) Description() string          { return "depends on the session." }
 func (c *sessionCall) Type(*sql.Context) sql.Type   { return c.typ }
 func (c *sessionCall) IsNullable(*sql.Context) bool { return len(c.args) > 0 }
 func (c *sessionCall) Children() []sql.Expression   { return c.args }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
+	modes "github.com/dolthub/go-mysql-server/sql/fulltext"
 	"github.com/dolthub/go-mysql-server/sql/types"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
@@ -31,10 +32,20 @@ func carrySearchMode(match *ast.MatchExpr) {
 
 type inBooleanMode struct{ sql.Expression }
 
-func (b *inBooleanMode) Children() []sql.Expression { return []sql.Expression{b.Expression} }
+// takeSearchMode moves the mark into its MATCH, before the optimizer would fold it away.
+func takeSearchMode(ctx *sql.Context, m *expression.MatchAgainst) (sql.Expression, error) {
+	marked, ok := m.Expr.(*inBooleanMode)
+	if !ok {
+		return m, nil
+	}
+	e, err := m.WithChildren(ctx, append(slices.Clip(m.Columns), marked.Expression)...)
+	if err == nil {
+		e.(*expression.MatchAgainst).SearchModifier = modes.SearchModifier_Boolean
+	}
+	return e, err
+}
 
-// IsNonDeterministic keeps the optimizer from replacing the mark by its value.
-func (*inBooleanMode) IsNonDeterministic() bool { return true }
+func (b *inBooleanMode) Children() []sql.Expression { return []sql.Expression{b.Expression} }
 
 func (b *inBooleanMode) WithChildren(_ *sql.Context, children ...sql.Expression) (sql.Expression, error) {
 	return &inBooleanMode{children[0]}, nil
@@ -46,6 +57,7 @@ type textMatch struct {
 	table   *table
 	columns []sql.Expression
 	search  sql.Expression
+	boolean bool
 
 	text  string
 	query *fulltext.Query
@@ -54,7 +66,7 @@ type textMatch struct {
 var _ sql.NonDeterministicExpression = (*textMatch)(nil)
 
 func newTextMatch(m *expression.MatchAgainst) *textMatch {
-	return &textMatch{table: m.ParentTable.(*table), columns: m.Columns, search: m.Expr}
+	return &textMatch{table: m.ParentTable.(*table), columns: m.Columns, search: m.Expr, boolean: m.SearchModifier == modes.SearchModifier_Boolean}
 }
 
 func (m *textMatch) Resolved() bool               { return true }
@@ -68,7 +80,7 @@ func (m *textMatch) IsNonDeterministic() bool { return true }
 
 func (m *textMatch) WithChildren(_ *sql.Context, children ...sql.Expression) (sql.Expression, error) {
 	last := len(children) - 1
-	return &textMatch{table: m.table, columns: children[:last], search: children[last]}, nil
+	return &textMatch{table: m.table, columns: children[:last], search: children[last], boolean: m.boolean}, nil
 }
 
 func (m *textMatch) Eval(ctx *sql.Context, row sql.Row) (any, error) {
@@ -96,8 +108,7 @@ func (m *textMatch) prepare(ctx *sql.Context, search string) error {
 		positions = append(positions, m.table.def.Find(column.(sql.Nameable).Name()))
 	}
 	collation := m.table.codecs[positions[0]].Stored.Collation
-	_, boolean := m.search.(*inBooleanMode)
-	query, err := fulltext.Parse(search, boolean, func(word string) string { return string(codec.SortKey(nil, collation, word)) })
+	query, err := fulltext.Parse(search, m.boolean, func(word string) string { return string(codec.SortKey(nil, collation, word)) })
 	if err != nil {
 		return sql.ErrSyntaxError.New(err.Error())
 	}

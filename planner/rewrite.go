@@ -28,7 +28,13 @@ func (st *statement) beforeOptimizing(ctx *sql.Context, node sql.Node) (sql.Node
 		return nil, err
 	}
 	var early mend.Early
-	node, _, err = rewriteExpressions(ctx, node, early.Expression, early.Node)
+	node, _, err = rewriteExpressions(ctx, node, func(ctx *sql.Context, e sql.Expression) (sql.Expression, transform.TreeIdentity, error) {
+		if match, ok := e.(*expression.MatchAgainst); ok {
+			e, err := takeSearchMode(ctx, match)
+			return e, transform.NewTree, err
+		}
+		return early.Expression(ctx, e)
+	}, early.Node)
 	return node, err
 }
 

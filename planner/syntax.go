@@ -34,6 +34,9 @@ func (p syntax) first(ctx context.Context, text string, multi bool, options ast.
 // ParseWithOptions is how go-mysql-server reads views, triggers and procedures.
 func (p syntax) ParseWithOptions(ctx context.Context, text string, _ rune, multi bool, options ast.ParserOptions) (ast.Statement, string, string, error) {
 	parsed, err := p.first(ctx, text, multi, options)
+	if ddl, ok := parsed.Statement.(*ast.DDL); ok && ddl.ProcedureSpec != nil {
+		parser.Walk(ddl.ProcedureSpec, hideConditions)
+	}
 	if ctx, ok := ctx.(*sql.Context); ok && err == nil {
 		if s, ok := ctx.Session.(*Session); ok && s.statement != nil {
 			st := s.statement
@@ -45,6 +48,20 @@ func (p syntax) ParseWithOptions(ctx context.Context, text string, _ rune, multi
 		}
 	}
 	return parsed.Statement, parsed.Text, parsed.Rest, err
+}
+
+// hideConditions takes out what go-mysql-server refuses in a procedure, which it only checks.
+func hideConditions(node any) bool {
+	switch declare, ok := node.(*ast.Declare); {
+	case !ok:
+	case declare.Condition != nil && declare.Condition.SqlStateValue == "" && string(declare.Condition.MysqlErrorCode.Val) != "0":
+		declare.Condition.SqlStateValue = "HY000"
+	case declare.Handler != nil:
+		if kind := declare.Handler.ConditionValues[0].ValueType; kind != ast.DeclareHandlerCondition_NotFound && kind != ast.DeclareHandlerCondition_SqlException {
+			declare.Handler = nil
+		}
+	}
+	return true
 }
 
 // bulkInsertSize is the length beyond which an INSERT's values are taken to be data alone.

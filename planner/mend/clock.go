@@ -64,11 +64,17 @@ var clockFunctions = []definition{
 		return types.DatetimeMaxPrecision
 	}, func(c *call) any {
 		const last = 32536771199
-		zone, err := codec.Zone(c.ctx)
 		seconds := c.float(0)
-		c.null, c.err = seconds < 0 || seconds >= last+1, cmp.Or(c.err, err)
-		return codec.WallClock(time.UnixMicro(int64(math.Round(seconds*1e6))), cmp.Or(zone, time.UTC))
+		c.null = seconds < 0 || seconds >= last+1
+		return codec.WallClock(time.UnixMicro(int64(math.Round(seconds*1e6))), c.sessionZone())
 	}},
+	// go-mysql-server's takes a TIMESTAMP(0) column to be in UTC.
+	{"unix_timestamp", 0, 1, func(ctx *sql.Context, args []sql.Expression) sql.Type {
+		if len(args) == 1 && args[0].Type(ctx).Equals(types.Timestamp) {
+			return types.Int64
+		}
+		return nil
+	}, func(c *call) any { return max(codec.Instant(c.date(0), c.sessionZone()).Unix(), 0) }},
 	{"convert_tz", 3, 3, func(ctx *sql.Context, args []sql.Expression) sql.Type { return fittingDatetime(ctx, args[0]) }, func(c *call) any {
 		return codec.WallClock(codec.Instant(c.date(0), c.zone(1)), c.zone(2))
 	}},
@@ -161,6 +167,12 @@ func (c *call) span(i int) time.Duration {
 		return days - span
 	}
 	return days + span
+}
+
+func (c *call) sessionZone() *time.Location {
+	zone, err := codec.Zone(c.ctx)
+	c.err = cmp.Or(c.err, err)
+	return cmp.Or(zone, time.UTC)
 }
 
 func (c *call) zone(i int) *time.Location {

@@ -56,7 +56,7 @@ type exactIn struct{ sql.Expression }
 
 func mendInSubquery(ctx *sql.Context, in *plan.InSubquery) sql.Expression {
 	_, subquery := in.RightChild.(*plan.Subquery)
-	if !subquery || !allOf(ctx, in.Children(), types.IsInteger, types.IsDecimal, types.IsFloat) || in.Left().Type(ctx).Equals(in.Right().Type(ctx)) {
+	if !subquery || !allOf(ctx, in.Children(), types.IsInteger, types.IsDecimal, types.IsFloat, types.IsNullType) || in.Left().Type(ctx).Equals(in.Right().Type(ctx)) {
 		return nil
 	}
 	return exactIn{in}

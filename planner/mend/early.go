@@ -14,8 +14,8 @@ import (
 
 // Early mends one plan before the optimizer folds its expressions or makes index ranges of them.
 type Early struct {
-	// texts holds the types of computed columns, with the collations that the binder leaves out.
-	texts map[sql.ColumnId]sql.Type
+	// computed holds the types of computed columns, with the collations and scales that the binder leaves out.
+	computed map[sql.ColumnId]sql.Type
 }
 
 // Expression is a transform.ExprFunc.
@@ -24,8 +24,8 @@ func (p *Early) Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, 
 	switch e := e.(type) {
 	case *expression.Literal, *plan.InSubquery:
 	case *expression.GetField:
-		if text := p.texts[e.Id()]; text != nil && lacksCollation(e.Type(ctx)) {
-			return retype(ctx, e, text), transform.NewTree, nil
+		if t := p.computed[e.Id()]; t != nil && (lacksCollation(e.Type(ctx)) || lacksScale(e.Type(ctx))) {
+			return retype(ctx, e, t), transform.NewTree, nil
 		}
 	case *aggregation.GroupConcat:
 		return newGroupConcat(e), transform.NewTree, nil
@@ -59,12 +59,30 @@ func (p *Early) noteText(ctx *sql.Context, e sql.IdExpression) {
 	}
 }
 
+func lacksScale(t sql.Type) bool {
+	decimal, ok := t.(sql.DecimalType)
+	return ok && decimal.Scale() == types.DecimalTypeMaxScale
+}
+
+// noteScales passes on the scales that recast has given to the columns of a set operation.
+func (p *Early) noteScales(ctx *sql.Context, derived *plan.SubqueryAlias) {
+	if union, ok := derived.Child.(*plan.SetOp); ok && derived.Columns().Len() == len(union.Schema(ctx)) {
+		schema := union.Left().Schema(ctx)
+		derived.Columns().ForEach(func(id sql.ColumnId) {
+			if types.IsDecimal(schema[0].Type) {
+				p.note(id, schema[0].Type)
+			}
+			schema = schema[1:]
+		})
+	}
+}
+
 func (p *Early) note(id sql.ColumnId, t sql.Type) {
-	if t != nil && types.IsTextOnly(t) && !lacksCollation(t) {
-		if p.texts == nil {
-			p.texts = map[sql.ColumnId]sql.Type{}
+	if t != nil && !lacksCollation(t) {
+		if p.computed == nil {
+			p.computed = map[sql.ColumnId]sql.Type{}
 		}
-		p.texts[id] = t
+		p.computed[id] = t
 	}
 }
 
@@ -160,9 +178,10 @@ func (p *Early) Node(ctx *sql.Context, node sql.Node) (sql.Node, transform.TreeI
 	case *plan.SubqueryAlias:
 		for outer, inner := range n.ScopeMapping {
 			if field, ok := inner.(sql.IdExpression); ok {
-				p.note(outer, p.texts[field.Id()])
+				p.note(outer, p.computed[field.Id()])
 			}
 		}
+		p.noteScales(ctx, n)
 	case *plan.SetOp:
 		return recast(ctx, n, commonDecimal)
 	case *plan.Filter:

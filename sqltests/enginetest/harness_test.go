@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -14,6 +15,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/analyzer"
 	"github.com/dolthub/go-mysql-server/sql/planbuilder"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/ebbdb/ebb/planner"
 	"github.com/ebbdb/ebb/planner/codec"
@@ -52,7 +54,10 @@ func (h *harness) NewEngine(t *testing.T) (suite.QueryEngine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &engine{Engine: opened}
+	if err := sql.SystemVariables.AssignValues(suiteCollations); err != nil {
+		return nil, err
+	}
+	e := &engine{Engine: opened, standIns: map[sql.Session]*planner.Session{}}
 	h.engine, h.session = e, nil
 	t.Cleanup(func() {
 		if err := e.Close(); err != nil {
@@ -94,19 +99,19 @@ func (h *harness) NewContext() *sql.Context {
 type engine struct {
 	*planner.Engine
 	sessions []*planner.Session
+	// standIns serve the sessions that the suite makes without asking.
+	standIns map[sql.Session]*planner.Session
 	closed   bool
 }
 
-// newSession starts a session with go-mysql-server's default collation, which the suite's
-// expectations were written for, in place of MySQL's.
+// suiteCollations are go-mysql-server's defaults, which the suite was written for, in place of MySQL's.
+var suiteCollations = map[string]any{
+	"collation_server": sql.Collation_Default.Name(), "collation_connection": sql.Collation_Default.Name(), "collation_database": sql.Collation_Default.Name(),
+}
+
 func (e *engine) newSession() *planner.Session {
 	s := e.NewSession(uint32(len(e.sessions)+1), sql.Client{User: "root", Address: "localhost"}, nil)
 	e.sessions = append(e.sessions, s)
-	for _, name := range []string{"collation_server", "collation_connection", "collation_database"} {
-		if err := s.SetSessionVariable(s.Context(context.Background()), name, sql.Collation_Default.Name()); err != nil {
-			panic(err)
-		}
-	}
 	return s
 }
 
@@ -118,6 +123,22 @@ func (e *engine) EngineEventScheduler() sql.EventScheduler { return nil }
 
 func (e *engine) Query(ctx *sql.Context, query string) (sql.Schema, sql.RowIter, *sql.QueryFlags, error) {
 	return e.QueryWithBindings(ctx, query, nil, nil, nil)
+}
+
+func (e *engine) QueryWithBindings(ctx *sql.Context, query string, parsed ast.Statement, bindings map[string]ast.Expr, flags *sql.QueryFlags) (sql.Schema, sql.RowIter, *sql.QueryFlags, error) {
+	if strings.TrimSpace(query) == "" {
+		query = "/* MySQL refuses an empty query, but not a comment. */"
+	}
+	if marks := strings.Count(query, "?"); marks > 0 && len(bindings) > marks {
+		return nil, nil, nil, errors.New("the wire protocol cannot send more values than there are parameters")
+	}
+	if _, ours := ctx.Session.(*planner.Session); !ours {
+		if e.standIns[ctx.Session] == nil {
+			e.standIns[ctx.Session] = e.newSession()
+		}
+		ctx = e.standIns[ctx.Session].Context(ctx)
+	}
+	return e.Engine.QueryWithBindings(ctx, query, parsed, bindings, flags)
 }
 
 func (e *engine) PrepareQuery(ctx *sql.Context, query string) (sql.Node, error) {

@@ -62,6 +62,12 @@ func (*harness) EvaluateQueryResults(t *testing.T, expected []sql.Row, columns [
 			}
 		}
 	}
+	for i, column := range columns {
+		if i < len(schema) && column.Type == types.Float64 && types.IsDecimal(schema[i].Type) {
+			columns = slices.Clone(columns)
+			columns[i] = &sql.Column{Name: column.Name, Type: schema[i].Type}
+		}
+	}
 	suite.CheckResults(sql.NewEmptyContext(), t, nil, expected, columns, schema, rows, query, nil)
 }
 

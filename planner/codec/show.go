@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strconv"
 
+	"github.com/cockroachdb/apd/v3"
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/types"
 	"github.com/dolthub/vitess/go/sqltypes"
@@ -12,6 +13,10 @@ import (
 // Show returns a value that is not NULL as MySQL writes it. It may use scratch.
 func Show(ctx *sql.Context, scratch []byte, v any, t sql.Type) ([]byte, error) {
 	switch v := v.(type) {
+	case *apd.Decimal:
+		if v.Negative && v.IsZero() {
+			return Show(ctx, scratch, apd.New(0, v.Exponent), t)
+		}
 	case float64:
 		if t.Type() == sqltypes.Float64 {
 			return appendFloat(scratch, v, 64), nil

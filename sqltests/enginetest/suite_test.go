@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	suite "github.com/dolthub/go-mysql-server/enginetest"
+	"github.com/dolthub/go-mysql-server/sql"
 )
 
 var groups = []struct {
@@ -127,6 +128,14 @@ func runSuite(t *testing.T, sealed bool) {
 	for _, group := range groups {
 		t.Run(group.name, func(t *testing.T) {
 			skipListed(t)
+			before := sql.SystemVariables.GetAllGlobalVariables()
+			defer func() {
+				for name, value := range sql.SystemVariables.GetAllGlobalVariables() {
+					if was, known := before[name]; known && was != value {
+						_ = sql.SystemVariables.AssignValues(map[string]any{name: was}) // Some, like uptime, cannot be set.
+					}
+				}
+			}()
 			group.run(t, &harness{sealed: sealed})
 		})
 	}

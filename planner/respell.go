@@ -3,6 +3,7 @@ package planner
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -55,11 +56,9 @@ func number(n uint64) *ast.SQLVal { return ast.NewIntVal(strconv.AppendUint(nil,
 // DECIMAL column to the column's scale, unless the constant is the longer of the two.
 func keepDecimals(e ast.Expr) {
 	if v, ok := e.(*ast.SQLVal); ok && v.Type == ast.FloatVal && !bytes.ContainsAny(v.Val, "eE") {
-		digits, negative := bytes.CutPrefix(v.Val, []byte("-"))
-		padded := bytes.Repeat([]byte("0"), max(types.DecimalTypeMaxPrecision-len(v.Val)+len("."), 0))
-		if v.Val = append(padded, digits...); negative {
-			v.Val = append([]byte("-"), v.Val...)
-		}
+		digits := bytes.TrimPrefix(v.Val, []byte("-"))
+		zeros := bytes.Repeat([]byte("0"), max(types.DecimalTypeMaxPrecision-len(v.Val)+len("."), 0))
+		v.Val = slices.Concat(v.Val[:len(v.Val)-len(digits)], zeros, digits)
 	}
 }
 

@@ -45,19 +45,20 @@ func (t *table) Projections() []string      { return t.projection }
 // PreciseMatch is false because a lookup may return more rows than its ranges hold.
 func (t *table) PreciseMatch() bool { return false }
 
+// Schema leaves no spare capacity: go-mysql-server's joins append to it, and statements share it.
 func (t *table) Schema(*sql.Context) sql.Schema {
 	switch {
 	case t.picked != nil:
-		return t.projected
+		return slices.Clip(t.projected)
 	case t.exact != nil:
-		return t.exact
+		return slices.Clip(t.exact)
 	}
-	return t.current().schema
+	return slices.Clip(t.current().schema)
 }
 
 func (t *table) PrimaryKeySchema(*sql.Context) sql.PrimaryKeySchema {
 	sh := t.current()
-	return sql.PrimaryKeySchema{Schema: sh.schema, PkOrdinals: sh.keyOrdinals}
+	return sql.PrimaryKeySchema{Schema: slices.Clip(sh.schema), PkOrdinals: slices.Clip(sh.keyOrdinals)}
 }
 
 func (t *table) WithProjections(_ *sql.Context, names []string) (sql.Table, error) {

@@ -108,6 +108,7 @@ func TestBank(t *testing.T) {
 
 // transfer reads a balance under a lock and writes what it computed, so a lock that fails shows.
 func transfer(t *testing.T, c *servertest.Conn, from, to, amount int) bool {
+	t.Helper()
 	const overdrawn = 3819
 	number := attempt(c, "BEGIN",
 		fmt.Sprintf("SELECT balance INTO @had FROM accounts WHERE id = %d FOR UPDATE", from),

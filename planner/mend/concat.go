@@ -47,9 +47,9 @@ func (g *groupConcat) Type(ctx *sql.Context) sql.Type { return g.original.Type(c
 func (g *groupConcat) IsNullable(*sql.Context) bool   { return true }
 func (g *groupConcat) Children() []sql.Expression     { return g.children }
 func (g *groupConcat) Window() *sql.WindowDefinition  { return nil }
-func (g *groupConcat) Id() sql.ColumnId               { return g.original.Id() } //nolint:revive,staticcheck // The library's spelling.
+func (g *groupConcat) Id() sql.ColumnId               { return g.original.Id() } //nolint:revive // The library's spelling.
 
-func (g *groupConcat) WithId(id sql.ColumnId) sql.IdExpression { //nolint:revive,staticcheck // The library's spelling.
+func (g *groupConcat) WithId(id sql.ColumnId) sql.IdExpression { //nolint:revive // The library's spelling.
 	other := *g
 	other.original = g.original.WithId(id).(*aggregation.GroupConcat)
 	return &other

@@ -199,9 +199,10 @@ func describe(f *frame, raised *mysql.SQLError, items map[ast.SignalConditionIte
 		}
 		text, _, err := types.ConvertToCollatedString(f.ctx, value, from)
 		valid := value != nil && err == nil
-		if name == ast.SignalConditionItemName_MessageText {
+		switch name {
+		case ast.SignalConditionItemName_MessageText:
 			raised.Message = text
-		} else if name == ast.SignalConditionItemName_MysqlErrno {
+		case ast.SignalConditionItemName_MysqlErrno:
 			raised.Num, err = strconv.Atoi(text)
 			valid = err == nil && raised.Num > 0 && raised.Num <= 0xffff
 		}

@@ -69,6 +69,7 @@ var countsRows = regexp.MustCompile(`^(INSERT|UPDATE|DELETE)`)
 var fold = strings.NewReplacer("é", "e", "É", "e")
 
 func answerOf(t *testing.T, conn *sql.Conn, statement string) (a answer) {
+	t.Helper()
 	if !isQuery(statement) {
 		result, err := conn.ExecContext(t.Context(), statement)
 		if a.Error = servertest.ErrorNumber(err); err == nil && countsRows.MatchString(statement) {
@@ -76,7 +77,7 @@ func answerOf(t *testing.T, conn *sql.Conn, statement string) (a answer) {
 		}
 		return a
 	}
-	rows, err := conn.QueryContext(t.Context(), statement)
+	rows, err := conn.QueryContext(t.Context(), statement) //nolint:rowserrcheck // Read does.
 	if err == nil {
 		columns, _ := rows.ColumnTypes()
 		for _, column := range columns {
@@ -112,6 +113,7 @@ func family(name string) string {
 
 // startMySQL runs a server of the test's own on loopback.
 func startMySQL(t *testing.T) *sql.DB {
+	t.Helper()
 	program := servertest.Program(t, "mysqld")
 	me, err := user.Current()
 	require.NoError(t, err)

@@ -46,6 +46,7 @@ func (*harness) SupportsKeylessTables() bool       { return true }
 func (h *harness) Setup(scripts ...[]setup.SetupScript) { h.scripts = slices.Concat(scripts...) }
 
 func (h *harness) NewEngine(t *testing.T) (suite.QueryEngine, error) {
+	t.Helper()
 	store, err := storage.Open(storage.Options{Dir: "data", FS: vfs.NewMem(), SortKey: codec.SortKey, SealEveryCommit: h.sealed, Memory: 64 << 20})
 	if err != nil {
 		return nil, err

@@ -51,6 +51,7 @@ func skipListed(t *testing.T) {
 // EvaluateQueryResults compares as the suite does, except for what no client can tell apart, and
 // for the exact numbers that MySQL gives where go-mysql-server gives a DOUBLE.
 func (*harness) EvaluateQueryResults(t *testing.T, expected []sql.Row, columns []*sql.Column, schema sql.Schema, rows []sql.Row, query string, _ queries.WrapBehavior) {
+	t.Helper()
 	skipListed(t)
 	if saysOnlyOK(expected) && saysOnlyOK(rows) {
 		return
@@ -94,6 +95,7 @@ func asExpected(exact *apd.Decimal, expected []sql.Row, column int) any {
 
 // EvaluateExpectedError takes MySQL's wording of a duplicate key and of a syntax error.
 func (*harness) EvaluateExpectedError(t *testing.T, expected string, err error) {
+	t.Helper()
 	skipListed(t)
 	require.Error(t, err)
 	switch {
@@ -108,6 +110,7 @@ func (*harness) EvaluateExpectedError(t *testing.T, expected string, err error) 
 
 // EvaluateExpectedErrorKind takes any error that a client would get the same number for.
 func (*harness) EvaluateExpectedErrorKind(t *testing.T, expected *kinds.Kind, err error) {
+	t.Helper()
 	skipListed(t)
 	require.Error(t, err)
 	const unknown = 1105

@@ -116,8 +116,8 @@ var groups = []struct {
 	{"WindowFunctions", suite.TestWindowFunctions},
 	{"WindowRangeFrames", suite.TestWindowRangeFrames},
 	{"WindowRowFrames", suite.TestWindowRowFrames},
-	{"JoinOps", func(t *testing.T, h suite.Harness) { suite.TestJoinOps(t, h, suite.DefaultJoinOpTests) }},
-	{"JsonScripts", func(t *testing.T, h suite.Harness) { suite.TestJsonScripts(t, h, nil) }},
+	{"JoinOps", func(t *testing.T, h suite.Harness) { t.Helper(); suite.TestJoinOps(t, h, suite.DefaultJoinOpTests) }},
+	{"JsonScripts", func(t *testing.T, h suite.Harness) { t.Helper(); suite.TestJsonScripts(t, h, nil) }},
 }
 
 func TestFresh(t *testing.T)  { runSuite(t, false) }
@@ -125,6 +125,7 @@ func TestSealed(t *testing.T) { runSuite(t, true) }
 
 // runSuite runs one group at a time, since the suite changes the process's global variables.
 func runSuite(t *testing.T, sealed bool) {
+	t.Helper()
 	for _, group := range groups {
 		t.Run(group.name, func(t *testing.T) {
 			skipListed(t)

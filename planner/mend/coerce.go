@@ -98,6 +98,19 @@ func asNumber(ctx *sql.Context, e sql.Expression) sql.Expression {
 	}}
 }
 
+// asOwnNumber copies a DECIMAL, which FLOOR and CEIL would change in the row that it came from.
+func asOwnNumber(ctx *sql.Context, e sql.Expression) sql.Expression {
+	if !types.IsDecimal(e.Type(ctx)) {
+		return asNumber(ctx, e)
+	}
+	return &coerced{e, e.Type(ctx), func(_ *sql.Context, v any, _ sql.Type) (any, error) {
+		if d, ok := v.(*apd.Decimal); ok {
+			return new(apd.Decimal).Set(d), nil
+		}
+		return v, nil
+	}}
+}
+
 var separators = strings.NewReplacer("-", "", ":", "", " ", "")
 
 // asInteger rounds a DOUBLE's halves to even.
@@ -142,7 +155,7 @@ func scaledChoice(ctx *sql.Context, e sql.Expression) sql.Expression {
 
 // coercions holds how functions take their arguments.
 var coercions = func() map[string]coercion {
-	byName := map[string]coercion{"json_object": asJSON, "json_array": asJSON, "floor": asNumber, "ceil": asNumber, "ceiling": asNumber}
+	byName := map[string]coercion{"json_object": asJSON, "json_array": asJSON, "floor": asOwnNumber, "ceil": asOwnNumber, "ceiling": asOwnNumber}
 	for name := range strings.FieldsSeq(`concat concat_ws length char_length character_length octet_length bit_length left right substring
 		substring_index lower upper ltrim rtrim trim replace reverse repeat ascii ord quote md5 sha1 sha2 crc32 to_base64 find_in_set strcmp`) {
 		byName[name] = asText

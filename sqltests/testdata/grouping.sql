@@ -28,3 +28,9 @@ SELECT region FROM t GROUP BY region HAVING SUM(price) > (SELECT SUM(price) / 2 
 --> south
 SELECT MAX(id), (SELECT MAX(id) FROM t WHERE id < 3) FROM t;
 --> 5 | 2
+
+SELECT SUM(price), SUM(CEIL(price)) FROM t WHERE FLOOR(price) > 0;
+--> 7.35 | 9
+SET ebb_columnar = OFF;
+SELECT SUM(price), SUM(CEIL(price)) FROM t WHERE FLOOR(price) > 0;
+--> 7.35 | 9

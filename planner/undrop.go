@@ -43,7 +43,7 @@ func showDroppedTables(ctx *sql.Context, stmt *parser.ShowDroppedTables, _ []sql
 	if err != nil {
 		return nil, err
 	}
-	db := cmp.Or(r.Snapshot.Database(name), r.DroppedDatabase(name))
+	db := cmp.Or(r.Database(name), r.DroppedDatabase(name))
 	if db == nil {
 		return nil, sql.ErrDatabaseNotFound.New(name)
 	}

@@ -98,7 +98,7 @@ var numberedKinds = []numberedKind{
 	is(1362, sql.ErrInvalidUpdateOfOldRow, sql.ErrInvalidUpdateInAfterTrigger),
 	is(1363, sql.ErrInvalidUseOfOldNew),
 	is(1364, sql.ErrInsertIntoNonNullableDefaultNullColumn),
-	is(1366, types.ErrBadCharsetString, types.ErrConvertingToDecimal),
+	is(1366, mend.ErrBlankNumber, types.ErrBadCharsetString, types.ErrConvertingToDecimal),
 	is(1406, types.ErrLengthBeyondLimit),
 	is(1413, sql.ErrDeclareHandlerDuplicate),
 	is(1416, sql.ErrSpatialTypeConversion),

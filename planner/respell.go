@@ -2,6 +2,7 @@ package planner
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -20,6 +21,10 @@ func respell(e ast.Expr) ast.Expr {
 		if e.Name == "timestampadd" {
 			return call("date_add", e.Expr2, &ast.IntervalExpr{Expr: e.Expr1, Unit: strings.TrimPrefix(strings.ToLower(e.Unit), "sql_tsi_")})
 		}
+	case *ast.FuncExpr:
+		if name := e.Name.Lowered(); e.Qualifier.IsEmpty() && (name == "utc_date" || name == "utc_time") {
+			return call(strings.TrimPrefix(name, "utc_"), &ast.FuncExpr{Name: ast.NewColIdent("utc_timestamp"), Exprs: e.Exprs})
+		}
 	case *ast.UnaryExpr:
 		if e.Operator == ast.TildaStr {
 			bits := &ast.ConvertExpr{Name: "cast", Expr: e.Expr, Type: &ast.ConvertType{Type: "unsigned"}}
@@ -28,8 +33,13 @@ func respell(e ast.Expr) ast.Expr {
 	case *ast.ConvertExpr:
 		// A cast to a DECIMAL without decimals would keep them all.
 		if t := e.Type; strings.EqualFold(t.Type, "decimal") && (t.Scale == nil || string(t.Scale.Val) == "0") {
+			digits := 10
+			if t.Length != nil {
+				digits, _ = strconv.Atoi(string(t.Length.Val))
+			}
 			t.Length, t.Scale = number(types.DecimalTypeMaxPrecision), number(types.DecimalTypeMaxScale)
-			return call("round", e)
+			nines := strings.Repeat("9", min(cmp.Or(digits, 10), types.DecimalTypeMaxPrecision))
+			return call("greatest", call("least", call("round", e), ast.NewIntVal([]byte(nines))), ast.NewIntVal([]byte("-"+nines)))
 		}
 	}
 	return e

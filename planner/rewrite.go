@@ -35,6 +35,9 @@ func (st *statement) beforeOptimizing(ctx *sql.Context, node sql.Node) (sql.Node
 		}
 		return early.Expression(ctx, e)
 	}, early.Node)
+	if create, ok := node.(*plan.CreateTable); ok && err == nil && st.ast.(*ast.DDL).TableSpec == nil {
+		err = mend.TypeCopiedColumns(ctx, create)
+	}
 	return node, err
 }
 

@@ -85,7 +85,7 @@ func needsSteering(parsed parser.Parsed) bool {
 	return strings.Count(lower, "select") > 1 || comparesFraction(lower) || slices.ContainsFunc(steeredWords, func(word string) bool { return strings.Contains(lower, word) })
 }
 
-var steeredWords = []string{"against", "row_", "interval", "over", "timestampadd", "decimal", "~"}
+var steeredWords = []string{"against", "row_", "interval", "over", "timestampadd", "decimal", "~", "utc_date", "utc_time"}
 
 func steer(node any) bool {
 	switch n := node.(type) {

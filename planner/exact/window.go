@@ -12,25 +12,20 @@ type windowTotal struct {
 	*Aggregate
 	result sql.Type
 	framer sql.WindowFramer
-	// running means that the framer gives peer groups, and frames begin with the partition.
-	running bool
-	start   int
-	values  []any
-	frame   sql.WindowInterval
-	total   Total
+	start  int
+	values []any
+	frame  sql.WindowInterval
+	total  Total
 }
 
 // NewWindowFunction implements sql.WindowAdaptableExpression.
 func (a *Aggregate) NewWindowFunction(ctx *sql.Context) (sql.WindowFunction, error) {
 	w := &windowTotal{Aggregate: a, result: a.Type(ctx)}
 	var err error
-	switch {
-	case a.window != nil && a.window.Frame != nil:
+	// With ORDER BY there is always a frame, since mend.Pass spells out the default one.
+	if a.window != nil && a.window.Frame != nil {
 		w.framer, err = a.window.Frame.NewFramer(a.window)
-	case a.window != nil && len(a.window.OrderBy) > 0:
-		// The library's default framer finds peers by the first sort key alone.
-		w.framer, w.running = aggregation.NewPeerGroupFramer(a.window.OrderBy.ToExpressions()), true
-	default:
+	} else {
 		w.framer = aggregation.NewPartitionFramer()
 	}
 	return w, err
@@ -54,9 +49,6 @@ func (w *windowTotal) StartPartition(ctx *sql.Context, partition sql.WindowInter
 
 func (w *windowTotal) Compute(ctx *sql.Context, frame sql.WindowInterval, _ sql.WindowBuffer) (any, error) {
 	start, end := max(frame.Start-w.start, 0), min(frame.End-w.start, len(w.values))
-	if w.running {
-		start = 0
-	}
 	if start >= end {
 		return nil, nil
 	}

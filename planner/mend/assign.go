@@ -1,17 +1,21 @@
 package mend
 
 import (
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/go-mysql-server/sql/transform"
 	"github.com/dolthub/go-mysql-server/sql/types"
+	"gopkg.in/src-d/go-errors.v1"
 
 	"github.com/ebbdb/ebb/planner/codec"
 )
+
+// ErrBlankNumber is for empty text in a numeric column, which go-mysql-server would store as zero.
+var ErrBlankNumber = errors.NewKind("Incorrect %s value: ''")
 
 // assigned is a value on its way into a column.
 type assigned struct {
@@ -35,6 +39,9 @@ func (a *assigned) Eval(ctx *sql.Context, row sql.Row) (any, error) {
 	if v == nil || err != nil {
 		return nil, err
 	}
+	if _, err := refuseBlank(ctx, v, a.column); err != nil {
+		return nil, err
+	}
 	number, ok := a.column.(sql.RoundingNumberType)
 	if !ok {
 		return ForColumn(ctx, v, a.column)
@@ -49,6 +56,15 @@ func (a *assigned) Eval(ctx *sql.Context, row sql.Row) (any, error) {
 	}
 	return converted, nil
 }
+
+func refuseBlank(_ *sql.Context, v any, column sql.Type) (any, error) {
+	if text, ok := v.(string); ok && isQuantity(column) && strings.TrimSpace(text) == "" {
+		return nil, ErrBlankNumber.New(column)
+	}
+	return v, nil
+}
+
+func isQuantity(t sql.Type) bool { return types.IsInteger(t) || types.IsDecimal(t) || types.IsFloat(t) }
 
 // ForColumn readies a value that the column's type would refuse or damage: JSON with large integers,
 // a date written as a number, and a time with an offset. It returns any other as it is.
@@ -75,22 +91,31 @@ func ForColumn(ctx *sql.Context, v any, column sql.Type) (any, error) {
 	return v, nil
 }
 
-// mendInsert passes an INSERT's values through ForColumn.
-func mendInsert(ctx *sql.Context, insert *plan.InsertInto) (sql.Node, transform.TreeIdentity, error) {
+// mendInsert passes an INSERT's values through ForColumn, and readies labels and blanks.
+func mendInsert(ctx *sql.Context, insert *plan.InsertInto, strict bool) (sql.Node, transform.TreeIdentity, error) {
 	schema := insert.Destination.Schema(ctx)
 	project, ok := insert.Source.(*plan.Project)
 	if !ok || len(project.Projections) != len(schema) {
 		return insert, transform.SameTree, nil
 	}
-	var values []sql.Expression
-	for i, column := range schema {
-		if _, isDefault := project.Projections[i].(*sql.ColumnDefaultValue); !isDefault && needsCare(column.Type, false) {
-			if values == nil {
-				values = slices.Clone(project.Projections)
+	given := project.Child.Schema(ctx)
+	_, listed := project.Child.(*plan.Values) // Its schema tells only of its first row, and Early has seen to its labels.
+	values := changedAt(project.Projections, func(i int, e sql.Expression) sql.Expression {
+		column := schema[i].Type
+		// The analyzer has given the field the type of the column that it goes to.
+		if field, ok := e.(*expression.GetField); ok && field.Index() < len(given) {
+			switch from := given[field.Index()].Type; {
+			case !listed && hasLabels(from):
+				e = labelFor(ctx, retype(ctx, field, from), column)
+			case strict && isQuantity(column) && (listed || types.IsText(from)):
+				return &coerced{field, column, refuseBlank}
 			}
-			values[i] = &assigned{values[i], column.Type, false}
 		}
-	}
+		if _, isDefault := e.(*sql.ColumnDefaultValue); !isDefault && needsCare(column, false) {
+			return &assigned{e, column, false}
+		}
+		return e
+	})
 	if values == nil {
 		return insert, transform.SameTree, nil
 	}

@@ -75,13 +75,28 @@ var clockFunctions = []definition{
 		}
 		return nil
 	}, func(c *call) any { return max(codec.Instant(c.date(0), c.sessionZone()).Unix(), 0) }},
+	// go-mysql-server's fails on NULL.
+	{"str_to_date", 2, 2, func(ctx *sql.Context, args []sql.Expression) sql.Type {
+		if parse, err := builtIn("str_to_date").NewInstance(ctx, args); err == nil {
+			return parse.Type(ctx)
+		}
+		return nil
+	}, func(c *call) (result any) {
+		texts := []sql.Expression{expression.NewLiteral(c.text(0), types.LongText), expression.NewLiteral(c.text(1), types.LongText)}
+		parse, err := builtIn("str_to_date").NewInstance(c.ctx, texts)
+		if err == nil {
+			result, err = parse.Eval(c.ctx, nil)
+		}
+		c.err = cmp.Or(c.err, err)
+		return result
+	}},
 	{"convert_tz", 3, 3, func(ctx *sql.Context, args []sql.Expression) sql.Type { return fittingDatetime(ctx, args[0]) }, func(c *call) any {
 		return codec.WallClock(codec.Instant(c.date(0), c.zone(1)), c.zone(2))
 	}},
 }
 
 func forSpans(ctx *sql.Context, args []sql.Expression) sql.Type {
-	if types.IsTimespan(args[0].Type(ctx)) {
+	if t := args[0].Type(ctx); types.IsTimespan(t) || types.IsTextOnly(t) {
 		return types.Int64
 	}
 	return nil
@@ -151,7 +166,7 @@ func (c *call) date(i int) time.Time {
 // span reads a TIME, which may start with a number of days, or the time of day of a DATETIME.
 func (c *call) span(i int) time.Duration {
 	value, days := c.values[i], time.Duration(0)
-	if text, ok := value.(string); ok && hasDate(text) {
+	if text, ok := value.(string); ok && (hasDate(text) || len(text) == len("20060102150405") && !strings.ContainsAny(text, ":.")) {
 		value = c.date(i)
 	} else if before, after, found := strings.Cut(text, " "); found {
 		hours, err := time.ParseDuration(before + "h")

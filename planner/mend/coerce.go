@@ -30,6 +30,9 @@ func (c *coerced) WithChildren(_ *sql.Context, children ...sql.Expression) (sql.
 
 func (c *coerced) CollationCoercibility(ctx *sql.Context) (sql.CollationID, byte) {
 	const numeric = 5
+	if types.IsText(c.typ) && hasLabels(c.Expression.Type(ctx)) {
+		return sql.GetCoercibility(ctx, c.Expression)
+	}
 	if types.IsText(c.typ) {
 		return ctx.GetCollation(), numeric
 	}
@@ -61,7 +64,7 @@ type coercion func(*sql.Context, sql.Expression) sql.Expression
 
 func asText(ctx *sql.Context, e sql.Expression) sql.Expression {
 	if t := e.Type(ctx); !isTemporal(t) && !types.IsFloat(t) {
-		return e
+		return asLabel(ctx, e)
 	}
 	return &coerced{e, types.CreateLongText(ctx.GetCollation()), func(ctx *sql.Context, v any, from sql.Type) (any, error) { return textOf(ctx, v, from) }}
 }
@@ -71,7 +74,7 @@ func asJSON(ctx *sql.Context, e sql.Expression) sql.Expression {
 	if types.IsDateType(e.Type(ctx)) {
 		return asText(ctx, e)
 	}
-	return e
+	return asLabel(ctx, e)
 }
 
 // asNumber reads the digits of a date or a time.
@@ -129,7 +132,7 @@ func asInteger(ctx *sql.Context, e sql.Expression) sql.Expression {
 // asDate reads a number as the digits of a date.
 func asDate(ctx *sql.Context, e sql.Expression) sql.Expression {
 	if !types.IsInteger(e.Type(ctx)) {
-		return e
+		return asLabel(ctx, e)
 	}
 	return &coerced{e, types.LongText, func(ctx *sql.Context, v any, from sql.Type) (any, error) { return textOf(ctx, v, from) }}
 }
@@ -153,43 +156,37 @@ func scaledChoice(ctx *sql.Context, e sql.Expression) sql.Expression {
 	return converted(e, decimalWith(exact.Scale(ctx, e, nil)))
 }
 
-// coercions holds how functions take their arguments.
-var coercions = func() map[string]coercion {
-	byName := map[string]coercion{"json_object": asJSON, "json_array": asJSON, "floor": asOwnNumber, "ceil": asOwnNumber, "ceiling": asOwnNumber}
-	for name := range strings.FieldsSeq(`concat concat_ws length char_length character_length octet_length bit_length left right substring
-		substring_index lower upper ltrim rtrim trim replace reverse repeat ascii ord quote md5 sha1 sha2 crc32 to_base64 find_in_set strcmp`) {
-		byName[name] = asText
-	}
-	return byName
-}()
-
-// coercionFor returns how an expression takes its operands, or nil.
-func coercionFor(ctx *sql.Context, e sql.Expression) coercion {
+// signatureOf returns how an expression takes its operands, or nil.
+func signatureOf(ctx *sql.Context, e sql.Expression) signature {
 	switch e := e.(type) {
 	case *expression.Convert:
 		switch t := e.Type(ctx); {
 		case types.IsText(t):
-			return asText
+			return signature{asText}
 		case types.IsTime(t):
-			return asDate
+			return signature{asDate}
 		case t == types.Int64 || t == types.Uint64:
-			return asInteger
-		case types.IsDecimal(t) || types.IsFloat(t):
-			return asNumber
+			return signature{asInteger}
+		case types.IsJSON(t):
+			return signature{asDocument}
+		case types.IsDecimal(t):
+			return signature{within(t.(sql.DecimalType))}
+		case types.IsFloat(t):
+			return signature{asNumber}
 		}
 	case *expression.Like:
-		return asText
+		return signature{asText}
 	case expression.ArithmeticOp:
 		_, left := e.Left().(*expression.Interval)
 		if _, right := e.Right().(*expression.Interval); !left && !right {
-			return asNumber
+			return signature{asNumber}
 		}
 	case sql.FunctionExpression:
 		name := strings.ToLower(e.FunctionName())
 		if (name == "ifnull" || name == "coalesce") && slices.ContainsFunc(e.Children(), func(e sql.Expression) bool { return types.IsText(e.Type(ctx)) }) {
-			return asText
+			return signature{asText}
 		}
-		return coercions[name]
+		return signatureByName[name]
 	}
 	return nil
 }

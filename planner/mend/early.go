@@ -20,6 +20,10 @@ type Early struct {
 
 // Expression is a transform.ExprFunc.
 func (p *Early) Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, transform.TreeIdentity, error) {
+	if other := restated(ctx, e); other != nil {
+		other, _, err := Transform(ctx, other, p.Expression)
+		return other, transform.NewTree, err
+	}
 	var operands []sql.Expression
 	switch e := e.(type) {
 	case *expression.Literal, *plan.InSubquery:
@@ -31,7 +35,14 @@ func (p *Early) Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, 
 		return newGroupConcat(e), transform.NewTree, nil
 	case sql.IdExpression:
 		p.noteText(ctx, e)
+	case *expression.SetField:
+		if value := labelFor(ctx, e.RightChild, targetType(ctx, e.LeftChild)); !sameExpression(value, e.RightChild) {
+			operands = []sql.Expression{e.LeftChild, value}
+		}
 	case expression.Comparer, *expression.Between:
+		if operands = labelsCompared(ctx, e); operands != nil {
+			break
+		}
 		operands = changed(e.Children(), func(operand sql.Expression) sql.Expression { return unpadded(ctx, operand) })
 		if operands == nil {
 			operands = forComparing(ctx, e.Children())
@@ -39,8 +50,8 @@ func (p *Early) Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, 
 			operands = ready
 		}
 	default:
-		if coerce := coercionFor(ctx, e); coerce != nil {
-			operands = changed(e.Children(), func(operand sql.Expression) sql.Expression { return coerce(ctx, operand) })
+		if s := signatureOf(ctx, e); s != nil {
+			operands = s.apply(ctx, e.Children())
 		}
 	}
 	if operands == nil {
@@ -87,12 +98,16 @@ func (p *Early) note(id sql.ColumnId, t sql.Type) {
 }
 
 // changed applies f to a copy of the list. It returns nil if that changes nothing.
-func changed(list []sql.Expression, f func(sql.Expression) sql.Expression) (result []sql.Expression) {
+func changed(list []sql.Expression, f func(sql.Expression) sql.Expression) []sql.Expression {
+	return changedAt(list, func(_ int, e sql.Expression) sql.Expression { return f(e) })
+}
+
+func changedAt(list []sql.Expression, f func(int, sql.Expression) sql.Expression) (result []sql.Expression) {
 	for i, e := range list {
 		if _, tuple := e.(expression.Tuple); tuple || e == nil {
 			continue
 		}
-		if other := f(e); !sameExpression(other, e) {
+		if other := f(i, e); !sameExpression(other, e) {
 			if result == nil {
 				result = slices.Clone(list)
 			}
@@ -105,7 +120,7 @@ func changed(list []sql.Expression, f func(sql.Expression) sql.Expression) (resu
 // sameExpression does without ==, which panics for some of go-mysql-server's expressions.
 func sameExpression(mended, e sql.Expression) bool {
 	switch mended.(type) {
-	case *coerced, *retyped, *expression.Literal:
+	case *coerced, *assigned, *retyped, *expression.Literal, *expression.DistinctExpression:
 		return mended == e
 	}
 	return true
@@ -124,7 +139,7 @@ func unpadded(ctx *sql.Context, e sql.Expression) sql.Expression {
 
 // forComparing readies a column and the constants that it is compared with. It returns nil if they are.
 func forComparing(ctx *sql.Context, operands []sql.Expression) []sql.Expression {
-	at := slices.IndexFunc(operands, func(e sql.Expression) bool { _, column := e.(*expression.GetField); return column })
+	at := slices.IndexFunc(operands, isColumn)
 	if at < 0 {
 		return nil
 	}
@@ -182,6 +197,8 @@ func (p *Early) Node(ctx *sql.Context, node sql.Node) (sql.Node, transform.TreeI
 			}
 		}
 		p.noteScales(ctx, n)
+	case *plan.InsertInto:
+		return labelValues(ctx, n)
 	case *plan.SetOp:
 		return recast(ctx, n, commonDecimal)
 	case *plan.Filter:

@@ -23,7 +23,7 @@ type Pass struct {
 
 // Functions returns the functions that take the place of go-mysql-server's.
 func Functions() []sql.Function {
-	functions := slices.Concat(regexpFunctions(), intervalFunctions())
+	functions := slices.Concat(regexpFunctions(), intervalFunctions(), typingFunctions())
 	for _, d := range slices.Concat(textFunctions, clockFunctions, numberFunctions) {
 		functions = append(functions, d.function())
 	}
@@ -105,6 +105,8 @@ func (p *Pass) Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, t
 		if column, ok := e.LeftChild.(*expression.GetField); ok && needsCare(column.Type(ctx), !p.Lenient) {
 			mended = expression.NewSetField(column, &assigned{e.RightChild, column.Type(ctx), !p.Lenient})
 		}
+	case sql.WindowAdaptableExpression:
+		mended = withRangeFrame(ctx, e)
 	case sql.IdExpression:
 	case *expression.Case, *function.If, *function.IfNull, *function.Coalesce:
 		mended = scaledChoice(ctx, e)
@@ -123,7 +125,9 @@ func (p *Pass) Node(ctx *sql.Context, node sql.Node) (sql.Node, transform.TreeId
 	case *plan.HashLookup:
 		return mendJoinKeys(ctx, n), transform.NewTree, nil
 	case *plan.InsertInto:
-		return mendInsert(ctx, n)
+		return mendInsert(ctx, n, !p.Lenient && sql.LoadSqlMode(ctx).Strict())
+	case *plan.Into:
+		return labelInto(ctx, n)
 	}
 	return node, transform.SameTree, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/cockroachdb/apd/v3"
 	"github.com/dolthub/go-mysql-server/sql"
@@ -99,14 +100,26 @@ func extremeType(ctx *sql.Context, args []sql.Expression) sql.Type {
 		return decimalWith(widestScale(ctx, args))
 	case all(types.IsInteger, types.IsDecimal, types.IsFloat):
 		return types.Float64
-	case all(types.IsTextOnly):
+	case all(types.IsTextOnly, hasLabels):
 		return types.LongText
-	case all(types.IsDateType):
+	case all(types.IsTimespan, types.IsTextOnly):
+		return types.Time
+	case !slices.ContainsFunc(args, func(e sql.Expression) bool { return !isDay(ctx, e) }):
 		return types.Date
-	case all(types.IsTime):
+	case all(types.IsTime, types.IsTextOnly):
 		return fittingDatetime(ctx, args...)
 	}
 	return nil
+}
+
+// isDay reports whether e is a DATE, or constant text that is too short to have a time of day.
+func isDay(ctx *sql.Context, e sql.Expression) bool {
+	if literal, ok := e.(*expression.Literal); ok {
+		if text, ok := literal.Value().(string); ok {
+			return len(text) <= len(time.DateOnly)
+		}
+	}
+	return types.IsDateType(e.Type(ctx))
 }
 
 func widestScale(ctx *sql.Context, list []sql.Expression) (scale int) {
@@ -123,6 +136,9 @@ func (c *call) extreme(sign int) (best any) {
 		t = types.CreateLongText(collation)
 	}
 	for i := range c.values {
+		if hasLabels(c.args[i].Type(c.ctx)) {
+			c.values[i] = c.text(i)
+		}
 		v, order := c.as(i, t), sign
 		if best != nil {
 			var err error

@@ -3,13 +3,11 @@ package mend
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cockroachdb/apd/v3"
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
-	"github.com/dolthub/go-mysql-server/sql/expression/function"
 	"github.com/dolthub/go-mysql-server/sql/types"
 )
 
@@ -34,8 +32,7 @@ func (d definition) function() sql.Function {
 		if t := d.typ(ctx, args); t != nil {
 			return &scalar{&d, args, t}, nil
 		}
-		i := slices.IndexFunc(function.BuiltIns, func(f sql.Function) bool { return f.FunctionName() == d.name })
-		return function.BuiltIns[i].NewInstance(ctx, args)
+		return builtIn(d.name).NewInstance(ctx, args)
 	}}
 }
 
@@ -82,7 +79,7 @@ func collationOf(ctx *sql.Context, list []sql.Expression) (collation sql.Collati
 	const weakest = 5
 	collation, coercibility = ctx.GetCollation(), weakest
 	for _, e := range list {
-		if t := e.Type(ctx); types.IsText(t) || types.IsEnum(t) || types.IsSet(t) {
+		if t := e.Type(ctx); types.IsText(t) || hasLabels(t) {
 			other, strength := sql.GetCoercibility(ctx, e)
 			collation, coercibility = sql.ResolveCoercibility(collation, coercibility, other, strength)
 		}

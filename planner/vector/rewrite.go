@@ -72,7 +72,8 @@ func (x *Executor) rewrite(ctx *sql.Context, n sql.Node, enough float64) (sql.No
 		query, err := x.rewrite(ctx, n.Query(), enough)
 		return n.WithQuery(query), err
 	case *plan.InsertInto:
-		source, err := x.rewrite(ctx, n.Source, enough)
+		// The source is a projection into the table's order, where mend readies each value for its column.
+		source, err := x.rewriteChildren(ctx, n.Source, enough)
 		if source == n.Source {
 			return n, err
 		}

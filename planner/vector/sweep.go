@@ -115,7 +115,7 @@ func (w *worker) store(c *column, f *form, target *codec.Codec) (*storage.Vector
 	out := &storage.Vector{}
 	for row := range c.len() {
 		value, ok := target.Store(w.ctx, f.box(c, row), w.zone)
-		if !ok || f.class == ordinal && !f.SQL.Equals(target.SQL) {
+		if !ok || (f.class == ordinal || f.SQL.Type() == sqltypes.Set) && !f.SQL.Equals(target.SQL) {
 			return nil, ErrGiveUp
 		}
 		out.Append(target.Stored.Kind, value)

@@ -80,7 +80,7 @@ func (st *statement) resolve(ctx *sql.Context, database, name string, r reading)
 		a.shape, err = st.session.engine.shapeOf(def, database)
 	default:
 		// go-mysql-server's DDL and SHOW change the columns that they are given.
-		a.shape, err = newShape(def, database, true)
+		a.shape, err = newShape(def, database, !st.showsCreate())
 	}
 	if err != nil || a.shape == nil {
 		return nil, err

@@ -236,6 +236,13 @@ func (d *draft) keepClauses() error {
 			return err
 		}
 	}
+	if def.Stream != nil {
+		for _, name := range def.Stream.Columns {
+			if def.Find(name) < 0 {
+				return badPolicy("the query of %s fills the column %s; change it first, with CREATE OR REFRESH STREAMING TABLE", def.Name, name)
+			}
+		}
+	}
 	def.ClusterBy = slices.DeleteFunc(slices.Clone(def.ClusterBy), func(id catalog.ColumnID) bool { return def.Position(id) < 0 })
 	if p := def.Partitioning; p != nil {
 		if at := def.Position(p.Column); at < 0 || !types.IsTime(d.shape.schema[at].Type) {
@@ -268,7 +275,7 @@ func (st *statement) dropPartitions(ctx *sql.Context, def *catalog.Table, w *sto
 		return numbered(1505, "%s is not partitioned by time", def.Name)
 	}
 	if key := st.blockingKey(ctx, def, nil); key != nil {
-		return sql.ErrTruncateReferencedFromForeignKey.New(def.Name, key.Name, key.Table)
+		return numbered(1701, "Cannot drop a partition of %s, to which the foreign key %s of %s refers; DELETE its rows instead", def.Name, key.Name, key.Table)
 	}
 	for _, name := range names {
 		start, err := def.Partitioning.Start(name)

@@ -38,6 +38,9 @@ func (st *statement) define(ctx *sql.Context, node sql.Node) (ok types.OkResult,
 		}
 		return st.createFromQuery(ctx, copier)
 	}
+	if hasWords(st.text, "invisible") {
+		ctx.Warn(mysql.ERNotSupportedYet, "INVISIBLE has no effect in Ebb")
+	}
 	st.phase = drafting
 	if ok, err = st.draftNode(ctx, node); err == nil {
 		err = st.settleDrafts(ctx)
@@ -67,6 +70,8 @@ func (st *statement) draftNode(ctx *sql.Context, node sql.Node) (ok types.OkResu
 	case *plan.CreateTable:
 		_, err = st.createTable(ctx, n)
 		return ok, err
+	case *plan.CreateView:
+		settleViewText(ctx, n, st.ast.(*ast.DDL).ViewSpec)
 	case *plan.AlterIndex:
 		if n.Constraint == sql.IndexConstraint_Fulltext {
 			n.Constraint = tablelessFullText
@@ -131,6 +136,9 @@ func (st *statement) createTable(ctx *sql.Context, n *plan.CreateTable) (*draft,
 		return nil, err
 	}
 	d := st.drafts[0]
+	if err := st.addExpressionIndexes(ctx, ddl); err != nil {
+		return nil, err
+	}
 	if clauses := parser.ClausesOf(ddl); clauses != nil {
 		for _, clause := range clauses.Ignored {
 			ctx.Warn(mysql.ERNotSupportedYet, "%s has no effect in Ebb", clause)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/plan"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/ebbdb/ebb/catalog"
 	"github.com/ebbdb/ebb/parser"
@@ -200,6 +201,12 @@ func ownClauses(def *catalog.Table, now storage.Time) []string {
 	}
 }
 
+// showsCreate is true of SHOW CREATE TABLE, which go-mysql-server would strip of its checks and comment if it saw a virtual column.
+func (st *statement) showsCreate() bool {
+	show, ok := st.ast.(*ast.Show)
+	return ok && strings.EqualFold(show.Type, "create table")
+}
+
 // showCreate adds Ebb's clauses to the text that go-mysql-server writes. It returns nil for any other node.
 func (e *Engine) showCreate(ctx *sql.Context, node sql.Node) (sql.RowIter, error) {
 	var clauses []string
@@ -207,6 +214,9 @@ func (e *Engine) showCreate(ctx *sql.Context, node sql.Node) (sql.RowIter, error
 	case *plan.ShowCreateTable:
 		if t := tableOf(n.Child); t != nil {
 			clauses = ownClauses(t.def, e.store.Now())
+			for i, column := range n.TargetSchema() {
+				column.Virtual = t.def.Columns[i].Virtual
+			}
 		} else {
 			return e.showCreateView(ctx)
 		}

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -76,7 +77,7 @@ func (st *statement) amend(ctx *sql.Context, def *catalog.Table, change func(*ca
 }
 
 func (st *statement) putTable(def *catalog.Table) error {
-	if err := keepPolicyColumns(def, nil); err != nil {
+	if err := cmp.Or(keepPolicyColumns(def, nil), st.checkCascades(def)); err != nil {
 		return err
 	}
 	err := st.edit.Put(def)

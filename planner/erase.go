@@ -143,14 +143,23 @@ func (e *erasure) countRemaining(ctx *sql.Context) (rows []sql.Row, _ error) {
 		if err != nil {
 			return nil, err
 		}
+		tested := false
 		// The condition would tell a user about rows that the user may not read.
 		if grants.Acting(ctx).RequireAny(grants.Object{Database: r.DatabaseByID(def.Database).Name, Name: def.Name}, grants.Select|grants.Erase) == nil &&
 			cmp.Or(e.session.checkWhole(def), e.checkOverride(def)) == nil {
-			if _, err := e.match(ctx, def, held, new(error)); err != nil {
+			if tested, err = e.match(ctx, def, held, new(error)); err != nil {
 				return nil, err
 			}
 		}
-		rows = append(rows, sql.Row{r.NameBeside(e.named[0], def), int64(0), int64(held.GetCardinality())})
+		row := sql.Row{r.NameBeside(e.named[0], def), int64(0), int64(held.GetCardinality())}
+		// A clone's rows keep their ids, but only the condition can find a streaming table's.
+		if def.Stream != nil && !tested {
+			row[2] = nil
+			ctx.Warn(mysql.ERUnknownError, "The condition could not be tested on the streaming table %s, which may still hold the rows", row[0])
+		} else if def.Stream != nil && !e.ids.IsEmpty() {
+			ctx.Warn(mysql.ERUnknownError, "The streaming table %s may also hold the rows under other values, such as earlier ones; look for their keys", row[0])
+		}
+		rows = append(rows, row)
 	}
 	return rows, nil
 }

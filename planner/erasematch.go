@@ -10,6 +10,7 @@ import (
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/ebbdb/ebb/catalog"
+	"github.com/ebbdb/ebb/parser"
 	"github.com/ebbdb/ebb/planner/codec"
 	"github.com/ebbdb/ebb/planner/system"
 	"github.com/ebbdb/ebb/storage"
@@ -39,17 +40,53 @@ func (e *erasure) match(ctx *sql.Context, def *catalog.Table, ids *roaring64.Bit
 		if renamed := withNamesOf(then, def); renamed != nil {
 			namings = []*catalog.Table{renamed, then}
 		}
+		var err error
 		for _, named := range namings {
-			err := e.matchVersions(ctx, named, r, ids)
-			if fits = fits || err == nil; err == nil {
+			if err = e.matchVersions(ctx, named, e.stmt.Where.AST, r, ids); !isUnknownColumn(err) {
 				break
-			} else if MySQLError(err).Num != mysql.ERBadFieldError {
-				return false, err
 			}
 			*unknown = err
 		}
+		if fits = fits || err == nil; isUnknownColumn(err) {
+			// The tests of the columns that it did have still count.
+			for i := 0; i < len(namings) && (err == nil || isUnknownColumn(err)); i++ {
+				err = e.matchVersions(ctx, namings[i], onColumnsOf(namings[i], e.stmt.Where.AST), r, ids)
+			}
+		}
+		if err != nil && !isUnknownColumn(err) {
+			return false, err
+		}
 	}
 	return fits, nil
+}
+
+func isUnknownColumn(err error) bool {
+	return err != nil && MySQLError(err).Num == mysql.ERBadFieldError
+}
+
+// onColumnsOf returns a condition in which each test of a column that a table lacks is unknown.
+func onColumnsOf(def *catalog.Table, condition ast.Expr) ast.Expr {
+	switch c := condition.(type) {
+	case *ast.AndExpr:
+		return &ast.AndExpr{Left: onColumnsOf(def, c.Left), Right: onColumnsOf(def, c.Right)}
+	case *ast.OrExpr:
+		return &ast.OrExpr{Left: onColumnsOf(def, c.Left), Right: onColumnsOf(def, c.Right)}
+	case *ast.NotExpr:
+		return &ast.NotExpr{Expr: onColumnsOf(def, c.Expr)}
+	case *ast.ParenExpr:
+		return &ast.ParenExpr{Expr: onColumnsOf(def, c.Expr)}
+	}
+	lacks := false
+	parser.Walk(&condition, func(node any) bool {
+		column, ok := node.(*ast.ColName)
+		lacks = lacks || ok && !strings.HasPrefix(column.Name.String(), "@") && def.Find(column.Name.String()) < 0
+		_, subquery := node.(*ast.Subquery)
+		return !subquery
+	})
+	if lacks {
+		return &ast.NullVal{}
+	}
+	return condition
 }
 
 // withNamesOf returns a definition with a later one's names for its columns, or nil if they are the same.
@@ -69,7 +106,7 @@ func withNamesOf(then, now *catalog.Table) *catalog.Table {
 }
 
 // matchVersions runs SELECT row id … WHERE condition on the versions within a reading.
-func (e *erasure) matchVersions(ctx *sql.Context, def *catalog.Table, r reading, ids *roaring64.Bitmap) error {
+func (e *erasure) matchVersions(ctx *sql.Context, def *catalog.Table, condition ast.Expr, r reading, ids *roaring64.Bitmap) error {
 	plain := def.Clone()
 	plain.Name, plain.PrimaryKey, plain.Indexes = hiddenName("versions"), nil, nil
 	sh, err := newShape(plain, system.Name, false)
@@ -88,7 +125,7 @@ func (e *erasure) matchVersions(ctx *sql.Context, def *catalog.Table, r reading,
 			Expr: ast.TableName{DbQualifier: ast.NewTableIdent(system.Name), Name: ast.NewTableIdent(plain.Name)},
 			As:   ast.NewTableIdent(e.stmt.Table.Name),
 		}},
-		Where: ast.NewWhere(ast.WhereStr, e.stmt.Where.AST),
+		Where: ast.NewWhere(ast.WhereStr, condition),
 		Limit: noLimit(),
 	}
 	versions := &table{access: &access{shape: sh, stored: e.stored(def), reading: r, resolvedIn: e.statement}}

@@ -116,6 +116,9 @@ func (s *Session) parse(ctx *sql.Context, text string, multi bool) (parser.Parse
 func (s *Session) run(ctx *sql.Context, r request, out Sink) (Result, error) {
 	if s.statement == nil {
 		s.forgetWarnings(r.ast)
+		var cancel context.CancelFunc
+		ctx, cancel = withTimeLimit(ctx, r)
+		defer cancel()
 	}
 	switch stmt := r.ast.(type) {
 	case nil:

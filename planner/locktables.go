@@ -19,20 +19,36 @@ type lockedTables struct {
 }
 
 func (st *statement) lockTables(ctx *sql.Context, bound sql.Node) error {
-	s := st.session
-	if err := s.commit(ctx); err != nil {
-		return err
-	}
-	s.unlockTables()
-	locked := &lockedTables{holder: s.engine.store.Begin(), modes: map[catalog.ID]storage.LockMode{}}
-	locked.holder.LockTimeout = s.lockTimeout(ctx, controls)
+	modes := map[catalog.ID]storage.LockMode{}
 	for _, lock := range bound.(*plan.LockTables).Locks {
 		mode := storage.Shared
 		if lock.Write {
 			mode = storage.Exclusive
 		}
-		eachTable(ctx, lock.Table, func(t *table) { locked.modes[t.def.ID] = max(locked.modes[t.def.ID], mode) })
+		eachTable(ctx, lock.Table, func(t *table) { modes[t.def.ID] = max(modes[t.def.ID], mode) })
 	}
+	return st.holdTables(ctx, modes)
+}
+
+// lockAllTables is FLUSH TABLES WITH READ LOCK.
+func (st *statement) lockAllTables(ctx *sql.Context) error {
+	modes := map[catalog.ID]storage.LockMode{}
+	for _, db := range st.catalog.Databases() {
+		for _, def := range st.catalog.Tables(db.ID) {
+			modes[def.ID] = storage.Shared
+		}
+	}
+	return st.holdTables(ctx, modes)
+}
+
+func (st *statement) holdTables(ctx *sql.Context, modes map[catalog.ID]storage.LockMode) error {
+	s := st.session
+	if err := s.commit(ctx); err != nil {
+		return err
+	}
+	s.unlockTables()
+	locked := &lockedTables{holder: s.engine.store.Begin(), modes: modes}
+	locked.holder.LockTimeout = s.lockTimeout(ctx, controls)
 	// One order for everyone keeps two such statements from deadlocking.
 	for _, id := range slices.Sorted(maps.Keys(locked.modes)) {
 		if err := locked.holder.LockTable(ctx, s.engine.store.Table(storage.TableID(id)), locked.modes[id]); err != nil {

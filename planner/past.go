@@ -234,7 +234,7 @@ func (st *statement) resolvePast(ctx *sql.Context, a *access, database, name str
 	}
 	def = def.Clone()
 	def.Name = name
-	a.shape, err = newShape(def, database, !st.queries())
+	a.shape, err = newShape(def, database, !st.queries() && !st.showsCreate())
 	return err
 }
 

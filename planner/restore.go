@@ -114,6 +114,9 @@ func (st *statement) restore(ctx *sql.Context, def *catalog.Table, from origin) 
 	if !maps.Equal(policyBefore, def.ShownProperties()) {
 		ctx.Warn(mysql.ERUnknownError, "The row deletion policy of %s is back to what it was then; SHOW TBLPROPERTIES shows it", def.Name)
 	}
+	if days, expires := def.Options[catalog.PartitionExpirationDays]; expires {
+		ctx.Warn(mysql.ERUnknownError, "Partitions of %s expire after %s days, so restored rows that are older will be deleted again", def.Name, days)
+	}
 	if !reflect.DeepEqual(def.Triggers, from.then.Triggers) && len(def.Triggers)+len(from.then.Triggers) > 0 {
 		ctx.Warn(mysql.ERUnknownError, "%s keeps the triggers that it has now, which differ from those that it had then", def.Name)
 	}

@@ -55,6 +55,9 @@ func (st *statement) rewrite(ctx *sql.Context, node sql.Node) (sql.Node, error) 
 		if err := markTargets(ctx, node); err != nil {
 			return nil, err
 		}
+		if err := st.checkSafeUpdate(ctx, node); err != nil {
+			return nil, err
+		}
 	}
 	filterBeforeLocking(ctx, node)
 	if st.flags.JoinIsSet() || st.flags.SubqueryIsSet() {

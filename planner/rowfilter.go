@@ -74,7 +74,7 @@ func (s *Session) judgeContext(ctx *sql.Context) (*sql.Context, error) {
 	return judging, nil
 }
 
-const filterRule = "a filter may use the table's columns, constants and built-in functions, but no subquery, variable or stored function"
+const filterRule = "a filter may use the table's columns, constants and built-in functions, but no subquery, aggregate, variable or stored function"
 
 // bindFilter returns a filter as an expression on the shape's rows, with its constant parts worked out.
 func bindFilter(judging *sql.Context, sh *shape, text string) (sql.Expression, error) {
@@ -84,7 +84,7 @@ func bindFilter(judging *sql.Context, sh *shape, text string) (sql.Expression, e
 	}
 	filter := schema[len(schema)-1].Generated.Expr
 	if !vector.Repeatable(filter) || contains[*expression.UserVar](judging, filter) || contains[*expression.SystemVar](judging, filter) ||
-		contains[sql.Aggregation](judging, filter) || types.IsTuple(filter.Type(judging)) {
+		slices.Contains(fieldsOf(judging, filter), -1) || types.IsTuple(filter.Type(judging)) {
 		return nil, badPolicy(filterRule)
 	}
 	filter, _, err = transform.Expr(judging, filter, func(ctx *sql.Context, e sql.Expression) (sql.Expression, transform.TreeIdentity, error) {

@@ -2,6 +2,7 @@ package planner
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -129,6 +130,30 @@ func keepPolicyColumns(def, before *catalog.Table) error {
 			if at := def.Find(name); at < 0 || before != nil && def.Columns[at].ID != before.Columns[before.Find(name)].ID {
 				return badPolicy("the row access policy %s of %s needs the column %s; replace or drop the policy first", policy.Name, def.Name, name)
 			}
+		}
+	}
+	return nil
+}
+
+// checkCascades keeps a user from setting rows to expire whose deletion would cascade to rows that are hidden from the user.
+func (st *statement) checkCascades(def *catalog.Table) error {
+	old := st.catalog.TableByID(def.ID)
+	if old == nil || (def.RowDeletion == nil || reflect.DeepEqual(old.RowDeletion, def.RowDeletion)) &&
+		old.Options[catalog.PartitionExpirationDays] == def.Options[catalog.PartitionExpirationDays] {
+		return nil
+	}
+	reached := []catalog.ID{def.ID}
+	for i := 0; i < len(reached); i++ {
+		for _, child := range st.catalog.Children(reached[i]) {
+			if slices.Contains(reached, child.ID) || !slices.ContainsFunc(child.ForeignKeys, func(key catalog.ForeignKey) bool {
+				return key.Parent == reached[i] && !sql.ForeignKeyReferentialAction(key.OnDelete).IsEquivalentToRestrict()
+			}) {
+				continue
+			}
+			if err := st.session.checkWhole(child); err != nil {
+				return err
+			}
+			reached = append(reached, child.ID)
 		}
 	}
 	return nil

@@ -36,6 +36,10 @@ func kindOf(stmt ast.Statement) kind {
 		return changes
 	case *ast.Call:
 		return calls
+	case *ast.Flush:
+		if stmt.Option != nil && stmt.Option.ReadLock {
+			return controls
+		}
 	case *ast.Begin, *ast.Commit, *ast.Rollback, *ast.Savepoint, *ast.RollbackSavepoint, *ast.ReleaseSavepoint,
 		*ast.LockTables, *ast.UnlockTables:
 		return controls
@@ -140,19 +144,30 @@ func (st *statement) bind(ctx *sql.Context) (node sql.Node, err error) {
 	if len(st.bindings) > 0 {
 		binder.SetBindingsWithExpr(st.bindings)
 	}
-	if renames := renamesOf(st.ast); len(renames) > 0 && ctx.GetCurrentDatabase() == "" {
+	if ctx.GetCurrentDatabase() == "" {
 		// The binder wants a current database even if every name has its own.
-		st.database = renames[0].FromTables[0].DbQualifier.String()
+		st.database = firstDatabase(st.ast)
 	}
 	if ddl, ok := st.ast.(*ast.DDL); ok && ddl.TriggerSpec != nil {
 		binder.TriggerCtx().LoadOnly = true // The body is not go-mysql-server's to run.
 	}
-	node, st.flags, err = binder.BindOnly(st.ast, st.text, nil)
+	node, st.flags, err = binder.BindOnly(withoutExpressionIndexes(st.ast), st.text, nil)
 	st.database = ""
 	if kill, ok := node.(*plan.Kill); ok && err == nil {
 		err = st.authorizeKill(kill)
 	}
 	return node, err
+}
+
+func firstDatabase(stmt ast.Statement) string {
+	if renames := renamesOf(stmt); len(renames) > 0 {
+		return renames[0].FromTables[0].DbQualifier.String()
+	} else if ddl, ok := stmt.(*ast.DDL); ok && ddl.ViewSpec != nil {
+		return ddl.ViewSpec.ViewName.DbQualifier.String()
+	} else if analyze, ok := stmt.(*ast.Analyze); ok && len(analyze.Tables) > 0 {
+		return analyze.Tables[0].DbQualifier.String()
+	}
+	return ""
 }
 
 // plan returns the statement's plan, ready to start.
@@ -178,6 +193,9 @@ func (st *statement) start(ctx *sql.Context, node sql.Node) (schema sql.Schema, 
 	st.phase = running
 	switch st.kind {
 	case controls:
+		if _, all := st.ast.(*ast.Flush); all {
+			return nil, sql.RowsToRowIter(), st.lockAllTables(ctx)
+		}
 		return nil, sql.RowsToRowIter(), st.control(ctx, node)
 	case defines, definesLocal:
 		if _, own := st.ast.(ast.InjectedStatement); !own {

@@ -252,9 +252,10 @@ func refreshStream(ctx *sql.Context, stmt *parser.RefreshStream, _ []sql.Express
 	case def.Stream == nil:
 		return nil, badPolicy("%s is no streaming table", def.Name)
 	case stmt.Full:
-		if err = s.checkWhole(def); err == nil {
-			err = e.asCreator(ctx, def, defines, true, func(ctx *sql.Context, st *statement) error { return st.restartStream(ctx, def) })
+		if err := s.checkWhole(def); err != nil {
+			return nil, err
 		}
+		err = e.asCreator(ctx, def, defines, true, func(ctx *sql.Context, st *statement) error { return st.restartStream(ctx, def) })
 	default:
 		err = e.catchUp(ctx, def.Stream.Source, func() (int64, error) { return e.takeBatch(ctx, def, true) })
 	}

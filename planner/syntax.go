@@ -40,14 +40,28 @@ func (p syntax) ParseWithOptions(ctx context.Context, text string, _ rune, multi
 	if ctx, ok := ctx.(*sql.Context); ok && err == nil {
 		if s, ok := ctx.Session.(*Session); ok && s.statement != nil {
 			st := s.statement
+			past := st.past.view != nil
 			st.past.stampView(parsed.Statement)
 			if st.viewHome.name != "" {
 				st.qualifyFunctions(parsed.Statement, st.viewHome)
 				st.viewHome = database{}
 			}
+			if past && callsStoredFunction(parsed.Statement) {
+				err = errUnsupported("a time clause on a view that calls a stored function; SET system_time_as_of instead")
+			}
 		}
 	}
 	return parsed.Statement, parsed.Text, parsed.Rest, err
+}
+
+// callsStoredFunction takes a view whose functions have been qualified.
+func callsStoredFunction(view ast.Statement) (found bool) {
+	parser.Walk(&view, func(node any) bool {
+		f, ok := node.(*ast.FuncExpr)
+		found = found || ok && !f.Qualifier.IsEmpty()
+		return !found
+	})
+	return found
 }
 
 // hideConditions takes out what go-mysql-server refuses in a procedure, which it only checks.

@@ -82,7 +82,7 @@ func (s *Session) checkWritable(ctx *sql.Context) error {
 	case s.readOnly(ctx):
 		return sql.ErrReadOnlyTransaction.New()
 	}
-	return nil
+	return s.checkServerWritable()
 }
 
 func (s *Session) autocommit() bool {

@@ -3,9 +3,11 @@ package planner
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/plan"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/ebbdb/ebb/catalog"
@@ -45,4 +47,51 @@ func (e *Engine) showCreateView(ctx *sql.Context) (sql.RowIter, error) {
 		return nil, err
 	}
 	return sql.RowsToRowIter(sql.Row{view.Name, text, defaultCollation.CharacterSet().Name(), defaultCollation.Name()}), nil
+}
+
+// settleViewText fixes a new view's columns, so that a column added to its table later does not show through a *.
+func settleViewText(ctx *sql.Context, n *plan.CreateView, spec *ast.ViewSpec) {
+	query := strings.TrimSpace(n.Definition.TextDefinition)
+	if cut := strings.LastIndexAny(query, " \t\r\n)`'") + 1; strings.EqualFold(query[cut:], "with") {
+		query = strings.TrimSpace(query[:cut]) // vitess takes in the first word of WITH CHECK OPTION.
+	}
+	settled, at := query, strings.LastIndex(n.CreateViewString, query)
+	if hasStar(spec.ViewExpr) && at >= 0 {
+		var names []string
+		for _, column := range n.Definition.Child.Schema(ctx) {
+			names = append(names, quoteName(column.Name))
+		}
+		list := strings.Join(names, ", ")
+		if before, after, _ := strings.Cut(query, "*"); strings.EqualFold(strings.TrimSpace(before), "select") && isStarOfOneTable(spec.ViewExpr) {
+			settled = "SELECT " + list + " " + strings.TrimSpace(after)
+		} else {
+			settled = "SELECT " + list + " FROM (" + query + "\n) AS " + quoteName(n.Name)
+		}
+		n.CreateViewString = n.CreateViewString[:at] + settled + n.CreateViewString[at+len(query):]
+	}
+	n.Definition.TextDefinition = settled
+}
+
+func hasStar(query ast.SelectStatement) bool {
+	switch query := query.(type) {
+	case *ast.SetOp:
+		return hasStar(query.Left)
+	case *ast.ParenSelect:
+		return hasStar(query.Select)
+	case *ast.Select:
+		return slices.ContainsFunc(query.SelectExprs, func(e ast.SelectExpr) bool {
+			_, star := e.(*ast.StarExpr)
+			return star
+		})
+	}
+	return false
+}
+
+func isStarOfOneTable(query ast.SelectStatement) bool {
+	plain, ok := query.(*ast.Select)
+	if !ok || len(plain.SelectExprs) != 1 || len(plain.From) != 1 {
+		return false
+	}
+	_, ok = plain.From[0].(*ast.AliasedTableExpr)
+	return ok
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -114,7 +115,7 @@ func (s *Scheduler) checkAlert(ctx context.Context, id catalog.ID) (storage.Time
 		}
 		if state != before && alert.Notify != "" {
 			kept := status.Undelivered[max(len(status.Undelivered)+1-maxUndelivered, 0):]
-			status.Undelivered = append(kept[:len(kept):len(kept)], Notification{alert.Name, state, before, now.UTC()})
+			status.Undelivered = slices.Concat(kept, []Notification{{alert.Name, state, before, now.UTC()}})
 		}
 		return state != before
 	})

@@ -23,7 +23,10 @@ func (s *Scheduler) expire(ctx context.Context, id catalog.ID) (next storage.Tim
 	}
 	now := s.clock.now()
 	if next = t.def.Expiration(); next <= now {
-		return now, unlessBusy(s.operate(t, "EXPIRE_TABLE", func() (Metrics, error) { return Metrics{}, s.executor.Drop(ctx, t.def) }))
+		if err = s.operate(t, "EXPIRE_TABLE", func() (Metrics, error) { return Metrics{}, s.executor.Drop(ctx, t.def) }); isBusy(err) {
+			return now, nil
+		}
+		return storage.Forever, err
 	}
 	rules, err := rulesOf(t)
 	for _, r := range rules {
@@ -55,11 +58,12 @@ func (s *Scheduler) apply(ctx context.Context, t subject, r rule, now storage.Ti
 		}
 		return err
 	})
-	if isBusy(err) {
+	switch {
+	case isBusy(err):
 		return now, nil
-	} else if err != nil {
+	case err != nil:
 		return storage.Forever, err
-	} else if !due {
+	case !due:
 		return next, nil
 	}
 	err = s.operate(t, r.operation, func() (Metrics, error) {

@@ -134,7 +134,7 @@ func (l *lane) visitDue(ctx context.Context) bool {
 		t.failures++
 		next = min(next, now.Add(min(spacing<<min(t.failures, 10), maxBackoff)))
 		if ctx.Err() == nil {
-			l.scheduler.log.Error("a background job failed, and will be tried again", "job", l.name, "object", t.id, "error", err)
+			l.scheduler.log.Error("a background job failed, and will be tried again", "job", l.name, "object", t.id, "error", err.Error())
 		}
 	}
 	if l.schedule(t, next); t.due == storage.Forever && l.scheduler.catalog.Present().Object(t.id) == nil {

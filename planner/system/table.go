@@ -46,10 +46,11 @@ type Session interface {
 
 // The types of the columns.
 var (
-	Text      = types.CreateLongText(sql.Collation_utf8mb4_0900_ai_ci)
-	Word      = types.MustCreateString(sqltypes.VarChar, 255, sql.Collation_utf8mb4_0900_ai_ci)
-	Number    = types.Int64
-	Timestamp = types.TimestampMaxPrecision
+	Text   = types.CreateLongText(sql.Collation_utf8mb4_0900_ai_ci)
+	Word   = types.MustCreateString(sqltypes.VarChar, 255, sql.Collation_utf8mb4_0900_ai_ci)
+	Number = types.Int64
+	// Timestamp is in the session's zone. It is a DATETIME, since a deadline may lie beyond 2038.
+	Timestamp = types.DatetimeMaxPrecision
 )
 
 // Column is a name and a type.

@@ -66,7 +66,7 @@ SHOW CREATE PROCEDURE trap;
 --> CREATE DEFINER=`ada`@`%` PROCEDURE trap() UPDATE test.salaries SET amount = 0
 SHOW CREATE VIEW relay;
 --: Create View
---> CREATE DEFINER=`ada`@`%` SQL SECURITY DEFINER VIEW `relay` AS SELECT * FROM test.total
+--> CREATE DEFINER=`ada`@`%` SQL SECURITY DEFINER VIEW `relay` AS SELECT `amount` FROM test.total
 
 -- An administrator who sets them off lends them nothing.
 --@ as root

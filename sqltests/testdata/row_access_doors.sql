@@ -21,6 +21,8 @@ CREATE ROW ACCESS POLICY x ON t GRANT TO ('ada') FILTER USING (region = @mine);
 --! 50004
 CREATE ROW ACCESS POLICY x ON t GRANT TO ('ada') FILTER USING (id IN (SELECT n FROM log));
 --! 50004
+CREATE ROW ACCESS POLICY x ON t GRANT TO ('ada') FILTER USING (COUNT(*) > 0);
+--! 50004
 CREATE FUNCTION f(n INT) RETURNS INT DETERMINISTIC RETURN n;
 CREATE ROW ACCESS POLICY x ON t GRANT TO ('ada') FILTER USING (test.f(id) = 1);
 --! 50004
@@ -153,3 +155,11 @@ CREATE ROW ACCESS POLICY old ON timed GRANT TO ('ada') FILTER USING (at < '2030-
 SET time_zone = '-12:00';
 SELECT id FROM timed;
 --> 1
+
+-- A deletion policy is no way around the filter on a child table.
+--@ as root
+CREATE TABLE parent (id INT PRIMARY KEY, at DATE);
+ALTER TABLE child ADD p INT, ADD FOREIGN KEY (p) REFERENCES parent (id) ON DELETE CASCADE;
+--@ as ada
+ALTER TABLE parent DELETE ROWS 0 DAYS AFTER at;
+--! 1142

@@ -57,7 +57,9 @@ CREATE OR REFRESH STREAMING TABLE named AS SELECT kind FROM STREAM(kinds);
 ERASE FROM src WHERE id = 0;
 --> src | 0 | 0
 --> named | 0 | 0
---> chained | 0 | 0
+--> chained | 0 | NULL
+ALTER TABLE named DROP COLUMN note;
+--! 50004
 
 -- Rows before a change arrive; those after it wait, and the stream says why.
 INSERT INTO src VALUES (5, 1, 'fifth', 0);

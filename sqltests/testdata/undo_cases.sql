@@ -135,3 +135,24 @@ SELECT COUNT(*) FROM local;
 CALL advance_clock('2 minutes');
 SELECT COUNT(*) FROM local;
 --> 0
+
+-- ERASE finds a version from before one of the condition's columns, and takes that column for unknown.
+CREATE TABLE contacts (id INT PRIMARY KEY, email TEXT);
+INSERT INTO contacts VALUES (1, 'forgotten@example.com'), (2, 'other@example.com');
+DELETE FROM contacts;
+ALTER TABLE contacts ADD phone TEXT;
+ERASE FROM contacts WHERE email = 'forgotten@example.com' OR phone = '555' OR phone IS NULL;
+--> contacts | 1 | 0
+--@ disk lacks forgotten@example.com
+
+-- A deadline may lie beyond 2038.
+CREATE TABLE decade (at DATETIME) DELETE ROWS 3650 DAYS AFTER at;
+INSERT INTO decade VALUES ('2030-06-01');
+SELECT YEAR(next_expiry) FROM system.storage.retention_status WHERE table_name = 'decade';
+--> 2040
+
+-- A table that cannot expire is tried ever less often.
+ALTER TABLE orders SET OPTIONS (expiration_timestamp = NOW() + INTERVAL 1 MINUTE);
+CALL advance_clock('1 hour');
+SELECT COUNT(*) BETWEEN 10 AND 20 FROM system.storage.predictive_optimization_operations_history WHERE operation_type = 'EXPIRE_TABLE';
+--> 1

@@ -102,8 +102,10 @@ func (s *source) UnmarshalJSON(data []byte) error {
 
 func (c cell) sql() (string, bool) {
 	first, rest, _ := strings.Cut(string(c.Source), "\n")
-	switch strings.TrimSpace(first) {
-	case "%sql", "%%sql", "%%bigquery":
+	switch magic, line, _ := strings.Cut(strings.TrimSpace(first), " "); magic {
+	case "%sql":
+		return line + "\n" + rest, c.Type == "code"
+	case "%%sql", "%%bigquery": // The rest of their line names a variable for the result.
 		return rest, c.Type == "code"
 	}
 	return string(c.Source), c.Type == "code" && c.Metadata.Language == "sql"

@@ -98,7 +98,8 @@ func (s *Session) runCached(ctx *sql.Context, text string, args []sqltypes.Value
 	c := &s.cache
 	if c.plans == nil {
 		c.plans = map[string]*cachedPlan{}
-		c.usable = variable[int8](ctx, planCacheVariable) != 0 && !sql.LoadSqlMode(ctx).ModeEnabled("NO_BACKSLASH_ESCAPES") &&
+		_, limited := selectLimit(ctx)
+		c.usable = !limited && variable[int8](ctx, planCacheVariable) != 0 && !sql.LoadSqlMode(ctx).ModeEnabled("NO_BACKSLASH_ESCAPES") &&
 			ctx.GetCharacterSet() == sql.CharacterSet_utf8mb4
 	}
 	if control := plainControl(text); control != nil && c.usable && len(args) == 0 {

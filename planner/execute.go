@@ -113,12 +113,18 @@ func (s *Session) parse(ctx *sql.Context, text string, multi bool) (parser.Parse
 
 // run takes a statement through its life: implicit commit, planning, execution, and then commit
 // or undoing. It plans again if a definition changed before any row was sent.
-func (s *Session) run(ctx *sql.Context, r request, out Sink) (Result, error) {
+func (s *Session) run(ctx *sql.Context, r request, out Sink) (_ Result, err error) {
 	if s.statement == nil {
 		s.forgetWarnings(r.ast)
 		var cancel context.CancelFunc
 		ctx, cancel = withTimeLimit(ctx, r)
-		defer cancel()
+		defer func() {
+			if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+				err = context.DeadlineExceeded
+			}
+			cancel()
+		}()
+		r.ast = withSelectLimit(ctx, r.ast)
 	}
 	switch stmt := r.ast.(type) {
 	case nil:

@@ -122,6 +122,9 @@ func showItemGrants(f *folderCall, s *parser.ShowItemGrants, _ system.Reading) (
 
 // runFile runs a file's statements as if the client had sent them, once all of them parse.
 func (st *statement) runFile(ctx *sql.Context, stmt *parser.RunFile, out Sink) (Result, error) {
+	if s := st.session; s.definer != nil && s.Login != nil && s.definer.Account != s.Login.Account {
+		return Result{}, numbered(1227, "RUN FILE runs with its caller's privileges, so it cannot stand in another account's routine; use SQL SECURITY INVOKER")
+	}
 	node, err := st.bind(ctx)
 	if err != nil {
 		return Result{}, err
@@ -131,8 +134,11 @@ func (st *statement) runFile(ctx *sql.Context, stmt *parser.RunFile, out Sink) (
 		return Result{}, err
 	}
 	requests, err := st.session.parseFile(ctx, file)
-	if err != nil || len(requests) == 0 {
+	if err != nil {
 		return Result{}, err
+	} else if len(requests) == 0 {
+		ctx.Warn(1065, "The file holds no SQL to run")
+		return Result{}, nil
 	}
 	st.phase, st.answered = running, true // What the file has committed cannot be tried again.
 	h, last := &host{session: st.session, out: out}, len(requests)-1

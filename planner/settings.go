@@ -3,6 +3,8 @@ package planner
 import (
 	"context"
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 	"time"
 
@@ -65,6 +67,31 @@ func (st *statement) checkSafeUpdate(ctx *sql.Context, node sql.Node) (err error
 		}
 	})
 	return err
+}
+
+// selectLimit returns sql_select_limit, or false if it is at its default.
+func selectLimit(ctx *sql.Context) (int64, bool) {
+	limit := variable[int64](ctx, "sql_select_limit")
+	return limit, limit >= 0 && limit < math.MaxInt32
+}
+
+// withSelectLimit applies sql_select_limit to a client's SELECT that has no LIMIT.
+func withSelectLimit(ctx *sql.Context, stmt ast.Statement) ast.Statement {
+	rows, set := selectLimit(ctx)
+	if !set {
+		return stmt
+	}
+	limit := &ast.Limit{Rowcount: ast.NewIntVal(strconv.AppendInt(nil, rows, 10))}
+	if query, ok := stmt.(*ast.Select); ok && query.Limit == nil && query.Into == nil {
+		query = new(*query)
+		query.Limit = limit
+		return query
+	} else if query, ok := stmt.(*ast.SetOp); ok && query.Limit == nil && query.Into == nil {
+		query = new(*query)
+		query.Limit = limit
+		return query
+	}
+	return stmt
 }
 
 // withTimeLimit applies max_execution_time, or its hint, to a client's SELECT.

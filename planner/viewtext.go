@@ -52,11 +52,15 @@ func (e *Engine) showCreateView(ctx *sql.Context) (sql.RowIter, error) {
 // settleViewText fixes a new view's columns, so that a column added to its table later does not show through a *.
 func settleViewText(ctx *sql.Context, n *plan.CreateView, spec *ast.ViewSpec) {
 	query := strings.TrimSpace(n.Definition.TextDefinition)
-	if cut := strings.LastIndexAny(query, " \t\r\n)`'") + 1; strings.EqualFold(query[cut:], "with") {
-		query = strings.TrimSpace(query[:cut]) // vitess takes in the first word of WITH CHECK OPTION.
+	at := strings.LastIndex(n.CreateViewString, query)
+	if at < 0 {
+		return
 	}
-	settled, at := query, strings.LastIndex(n.CreateViewString, query)
-	if hasStar(spec.ViewExpr) && at >= 0 {
+	if cut := strings.LastIndexAny(query, " \t\r\n)`'") + 1; strings.EqualFold(query[cut:], "with") {
+		query = strings.TrimSpace(query[:cut]) // vitess takes in the first word of WITH CHECK OPTION, which means nothing to a view that cannot be written.
+	}
+	settled := query
+	if hasStar(spec.ViewExpr) {
 		var names []string
 		for _, column := range n.Definition.Child.Schema(ctx) {
 			names = append(names, quoteName(column.Name))
@@ -67,9 +71,8 @@ func settleViewText(ctx *sql.Context, n *plan.CreateView, spec *ast.ViewSpec) {
 		} else {
 			settled = "SELECT " + list + " FROM (" + query + "\n) AS " + quoteName(n.Name)
 		}
-		n.CreateViewString = n.CreateViewString[:at] + settled + n.CreateViewString[at+len(query):]
 	}
-	n.Definition.TextDefinition = settled
+	n.Definition.TextDefinition, n.CreateViewString = settled, n.CreateViewString[:at]+settled
 }
 
 func hasStar(query ast.SelectStatement) bool {

@@ -19,7 +19,7 @@ function read(text) {
 function NotebookCell({ cell, number, context, onChange, onRemove }) {
   const runner = useRunner();
   const source = [cell.source ?? ''].flat().join('');
-  const [magic] = source.match(/^[ \t]*(%%?sql|%%bigquery)[ \t\r]*(\n|$)/) ?? [''];
+  const [magic] = source.match(/^[ \t]*(%%(sql|bigquery)( .*)?\r?(\n|$)|%sql( |\r?\n|$))/) ?? [''];
   if (cell.cell_type !== 'code' || !(magic || cell.metadata?.language === 'sql')) {
     return html`<pre class="cell ${cell.cell_type === 'code' ? 'foreign' : 'prose'}">${source}</pre>`;
   }

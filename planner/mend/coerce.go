@@ -108,6 +108,9 @@ func asOwnNumber(ctx *sql.Context, e sql.Expression) sql.Expression {
 	}
 	return &coerced{e, e.Type(ctx), func(_ *sql.Context, v any, _ sql.Type) (any, error) {
 		if d, ok := v.(*apd.Decimal); ok {
+			if d.NumDigits()+int64(d.Exponent) < 0 { // Rounding in place loses a number below 0.1, and a half rounds alike.
+				return apd.New(5*int64(d.Sign()), -1), nil
+			}
 			return new(apd.Decimal).Set(d), nil
 		}
 		return v, nil

@@ -60,6 +60,10 @@ func (c *compiler) scan(n sql.TableNode, t Table, s scope) *relation {
 	rel := &relation{node: scan, cost: cost{reads: scan.rows, gives: scan.rows, streams: true}}
 	c.scanned += scan.rows
 	for i, column := range n.Schema(c.ctx) {
+		// The schema of an UPDATE's target compares text by its bytes, to tell which rows change.
+		if positions[i] >= 0 {
+			column = t.Column(positions[i])
+		}
 		rel.columns = append(rel.columns, c.scanColumn(scan, positions[i], column))
 	}
 	if !c.guard(scan, len(schema.Columns)) {

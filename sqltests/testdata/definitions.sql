@@ -48,3 +48,32 @@ DELETE FROM a;
 --@ as root
 UNLOCK TABLES;
 DELETE FROM a;
+
+-- An UPDATE of many rows compares text by its collation, and writes a change of case.
+CREATE TABLE many (id INT PRIMARY KEY, s VARCHAR(20));
+INSERT INTO many WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000) SELECT i, 'Keep' FROM n;
+INSERT INTO many SELECT id + 1000, s FROM many;
+UPDATE many SET s = 'lost' WHERE s <> 'keep';
+UPDATE many m SET s = IF(s IN ('kéep'), 'KEEP', 'lost') WHERE s LIKE 'k%';
+SELECT @@ebb_last_path;
+--> bulk
+SELECT HEX(s), COUNT(*) FROM many GROUP BY 1;
+--> 4B454550 | 2000
+
+SET sql_select_limit = 1;
+SELECT id FROM many WHERE id < 4;
+--> 1
+SELECT id FROM many WHERE id < 5;
+--> 1
+SET sql_select_limit = DEFAULT;
+SELECT CEIL(0.05), FLOOR(-0.05), FLOOR(0.05), CEIL(0.00);
+--> 1 | -1 | 0 | 0
+
+-- An editor of a file cannot borrow a definer's privileges through it.
+CREATE USER cy IDENTIFIED BY 'secret';
+CREATE PROCEDURE job() RUN FILE '/Users/cy/job';
+GRANT EXECUTE ON test.* TO cy;
+--@ as cy
+CREATE QUERY '/Users/cy/job' AS 'SELECT * FROM test.many';
+CALL test.job();
+--! 1227

@@ -79,7 +79,7 @@ func poll() utils.Sleeper {
 
 func (b *tab) eval(script string, args ...any) string {
 	b.t.Helper()
-	result, err := b.page.Eval(script, args...)
+	result, err := b.page.Timeout(patience).Eval(script, args...)
 	require.NoError(b.t, err)
 	return result.Value.Str()
 }

@@ -84,7 +84,7 @@ export function QueryPage({ me, revision, hidden }) {
     event.preventDefault();
     save();
   });
-  useEvent('beforeunload', (event) => unsaved && event.preventDefault());
+  useEvent('beforeunload', (event) => unsaved && file.path && event.preventDefault());
 
   const database = databases.includes(chosen) ? chosen : '';
   // A time that is half typed must fail, and not pass for the present.

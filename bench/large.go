@@ -1,9 +1,14 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"syscall"
+
+	driver "github.com/go-sql-driver/mysql"
 )
 
 // large runs a table and one ten times its size through a server with a small budget.
@@ -13,14 +18,18 @@ func (b *bench) large() error {
 	if err := b.startEbb(s, "1GiB"); err != nil {
 		return err
 	}
-	small, smallErr := b.loadAndAsk(s, "small", b.LargeRows/10)
-	large, err := b.loadAndAsk(s, "large", b.LargeRows)
+	refused := map[string]bool{}
+	large, err := b.loadAndAsk(s, "large", b.LargeRows, refused)
+	small, smallErr := b.loadAndAsk(s, "small", b.LargeRows/10, refused)
 	if s.stop(); smallErr != nil {
 		return smallErr
 	} else if err != nil {
 		return err
 	}
 	work := fmt.Sprintf("%d rows in 1 GiB: ", b.LargeRows)
+	for _, name := range slices.Sorted(maps.Keys(refused)) {
+		b.report.add(work+name+" is refused for want of memory: SHORT", seconds, figures{})
+	}
 	const linear = "ten times a tenth of the rows"
 	for i, step := range []string{"load", "dashboards without joins, geometric mean"} {
 		b.report.add(work+step, seconds, figures{ebb: large[i], linear: 10 * small[i]}, goal{against: linear})
@@ -40,18 +49,23 @@ func (b *bench) large() error {
 	return agree(count, rows{{fmt.Sprint(b.LargeRows)}})
 }
 
-func (b *bench) loadAndAsk(s *system, table string, n int) (times [2]float64, _ error) {
+// loadAndAsk leaves out the queries that are refused for want of memory, and adds to them.
+func (b *bench) loadAndAsk(s *system, table string, n int, refused map[string]bool) (times [2]float64, _ error) {
 	loaded, err := b.fillEvents([]*system{s}, table, n)
 	if err != nil {
 		return times, err
 	}
 	var all []figures
 	for _, query := range dashboards {
-		if query.joins() {
+		if query.joins() || refused[query.name] {
 			continue
 		}
 		o, err := b.ask(s, query.on(table))
-		if err != nil {
+		const outOfMemory = 1038
+		if failure, ok := errors.AsType[*driver.MySQLError](err); ok && failure.Number == outOfMemory {
+			refused[query.name] = true
+			continue
+		} else if err != nil {
 			return times, err
 		}
 		all = append(all, figures{ebb: o.seconds})

@@ -136,18 +136,20 @@ func (t *table) PeekNextAutoIncrementValue(*sql.Context) (uint64, error) {
 
 // GetNextAutoIncrementValue takes a value unless one is given. The counter passes a given value
 // when its row is written.
-func (t *table) GetNextAutoIncrementValue(_ *sql.Context, given any) (uint64, error) {
+func (t *table) GetNextAutoIncrementValue(ctx *sql.Context, given any) (uint64, error) {
 	if given != nil {
 		return 0, nil
 	}
-	return t.takeAutoIncrement(t.stored), nil
+	return t.takeAutoIncrement(ctx, t.stored), nil
 }
 
 // takeAutoIncrement repeats the type's last value once it is reached, as InnoDB does.
-func (sh *shape) takeAutoIncrement(stored *storage.Table) (taken uint64) {
+func (sh *shape) takeAutoIncrement(ctx *sql.Context, stored *storage.Table) (taken uint64) {
+	step, offset := statementOf(ctx).autoIncrementSeries(ctx)
 	limit := largest(sh.schema[sh.autoIncrement].Type.Type())
 	stored.UpdateAutoIncrement(func(next uint64) uint64 {
 		taken = min(next, limit)
+		taken += min((offset+step-taken%step)%step, limit-taken)
 		return max(next, successor(taken))
 	})
 	return taken

@@ -173,7 +173,7 @@ func (m *rowMaker) make(ctx *sql.Context, source sql.Row) (_ storage.Row, err er
 		zero, _ := m.schema[i].Type.Compare(ctx, row[i], 0)
 		kept := m.sources[i] >= 0 && m.from[m.sources[i]].AutoIncrement || sql.LoadSqlMode(ctx).ModeEnabled(sql.NoAutoValueOnZero)
 		if row[i] == nil || zero == 0 && !kept {
-			if row[i], err = convertValue(ctx, sh.takeAutoIncrement(m.stored), types.Uint64, m.schema[i]); err != nil {
+			if row[i], err = convertValue(ctx, sh.takeAutoIncrement(ctx, m.stored), types.Uint64, m.schema[i]); err != nil {
 				return nil, err
 			}
 		}

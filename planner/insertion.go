@@ -145,7 +145,7 @@ func (in *insertion) insert(ctx *sql.Context, row storage.Row) error {
 	if in.autoIncrement >= 0 {
 		cell := &row[in.autoIncrement]
 		if automatic = cell.Null || cell.Int == 0 && in.zeroIsAutomatic; automatic {
-			*cell = storage.Value{Int: int64(in.takeAutoIncrement(in.writer.Table()))}
+			*cell = storage.Value{Int: int64(in.takeAutoIncrement(ctx, in.writer.Table()))}
 		}
 	}
 	if err := in.writer.insert(ctx, row); err != nil {

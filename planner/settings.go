@@ -17,20 +17,26 @@ import (
 
 // This file gives effect to the settings that go-mysql-server only stores.
 
-// fixedVariables refuse every value but their default.
-func fixedVariables() (variables []sql.SystemVariable) {
-	for _, name := range []string{"auto_increment_increment", "auto_increment_offset", "timestamp"} {
-		known, _, _ := sql.SystemVariables.GetGlobal(name)
-		fixed := *known.(*sql.MysqlSystemVariable)
-		fixed.NotifyChanged = func(_ *sql.Context, _ sql.SystemVariableScope, value sql.SystemVarValue) error {
-			if fmt.Sprint(value.Val) != fmt.Sprint(fixed.Default) {
-				return errUnsupported("another value for " + name)
-			}
-			return nil
+// fixedTimestamp refuses to set the session's clock, which history and deadlines go by.
+func fixedTimestamp() sql.SystemVariable {
+	known, _, _ := sql.SystemVariables.GetGlobal("timestamp")
+	fixed := *known.(*sql.MysqlSystemVariable)
+	fixed.NotifyChanged = func(_ *sql.Context, _ sql.SystemVariableScope, value sql.SystemVarValue) error {
+		if fmt.Sprint(value.Val) != fmt.Sprint(fixed.Default) {
+			return errUnsupported("SET timestamp; a simulated clock serves for tests")
 		}
-		variables = append(variables, &fixed)
+		return nil
 	}
-	return variables
+	return &fixed
+}
+
+// autoIncrementSeries returns auto_increment_increment and auto_increment_offset.
+func (st *statement) autoIncrementSeries(ctx *sql.Context) (step, offset uint64) {
+	if st.step == 0 {
+		st.step = uint64(max(variable[int64](ctx, "auto_increment_increment"), 1))
+		st.offset = uint64(variable[int64](ctx, "auto_increment_offset"))
+	}
+	return st.step, st.offset
 }
 
 func isOn(global string) bool {

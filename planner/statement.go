@@ -97,6 +97,9 @@ type statement struct {
 	cached   bool // run by the plan cache, with no syntax tree
 	loader   *loader
 
+	// step and offset are those of automatic values, once step is not 0.
+	step, offset uint64
+
 	edit        *catalog.Edit
 	drafts      []*draft
 	afterCommit []func()

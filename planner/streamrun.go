@@ -183,8 +183,8 @@ func (e *Engine) catchUp(ctx context.Context, source catalog.ID, take func() (re
 // asCreator runs work as one statement of a streaming table's creator, and commits it. If that fails, it records why the stream has stopped.
 func (e *Engine) asCreator(parent context.Context, def *catalog.Table, k kind, wait bool, work func(*sql.Context, *statement) error) error {
 	s, ctx, err := e.sessionFor(parent, def.Stream.Query)
-	defer s.Close()
 	if err == nil {
+		defer s.Close()
 		err = s.runJob(ctx, k, parser.Redact(def.Stream.Query.Text), wait, work)
 	}
 	if err == nil || parent.Err() != nil || errors.Is(err, storage.ErrLockTimeout) || errors.Is(err, storage.ErrRebuilt) || errors.Is(err, storage.ErrDeadlock) {

@@ -39,7 +39,7 @@ func defineVariables() {
 			Type: types.NewSystemEnumType("terminology_use_previous", "NONE"),
 		},
 	}
-	variables = append(variables, fixedVariables()...)
+	variables = append(variables, fixedTimestamp())
 	variables = append(variables, system.Variables()...)
 	variables = append(variables, folderVariables()...)
 	for name, value := range map[string]any{

@@ -33,7 +33,7 @@ type fileWriter struct {
 	options []parquet.WriterOption
 	filters []parquet.BloomFilterColumn
 	jobs    []func() error
-	writer  *parquet.Writer
+	writer  *parquet.GenericWriter[any]
 	leaves  map[string]int32
 }
 
@@ -170,7 +170,7 @@ func suitsDictionary(c *selectedColumn) bool {
 func (w *fileWriter) encode(disk io.Writer) error {
 	summed := &summingWriter{to: disk}
 	w.leaves = leafNumbers(w.info.Columns, w.info.Indexes)
-	w.writer = parquet.NewWriter(summed, append(w.options,
+	w.writer = parquet.NewGenericWriter[any](summed, append(w.options,
 		parquet.NewSchema("rows", w.fields),
 		parquet.Compression(w.folder.codec),
 		parquet.BloomFilters(w.filters...),

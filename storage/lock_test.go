@@ -85,7 +85,8 @@ func TestLockingReadsGuardOnlyTheRangeThatTheyPassed(t *testing.T) {
 	})
 	holder, other := impatient(t, s, table), impatient(t, s, table)
 	rows := holder.Locking(Locking{Mode: Shared}).Cursor(t.Context(), between(5, 100))
-	require.True(t, rows.Next() && rows.Next())
+	require.True(t, rows.Next())
+	require.True(t, rows.Next())
 	require.NoError(t, table.Seal(), "locks follow their rows")
 
 	require.ErrorIs(t, other.Insert(t.Context(), account(15, 0)), ErrLockTimeout)

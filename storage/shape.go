@@ -34,11 +34,6 @@ func newColumnSet(list []Column) *columnSet {
 	return set
 }
 
-func (s *columnSet) has(id ColumnID) bool {
-	_, ok := s.at[id]
-	return ok
-}
-
 // shape is a Schema made ready for use.
 type shape struct {
 	*Schema

@@ -21,8 +21,6 @@ type span struct {
 
 var allKeys = span{high: keyEnd}
 
-func exactSpan(key string) span { return span{low: key, high: key + keyEnd, exact: true} }
-
 func (s span) contains(key string) bool { return s.low <= key && key < s.high }
 
 // after returns what a walk through s has left once it has passed key.

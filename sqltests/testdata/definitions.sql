@@ -31,8 +31,12 @@ UPDATE a SET n = 0 WHERE n = 2;
 UPDATE a SET n = 4 WHERE id = 1;
 DELETE FROM a WHERE n = 0 LIMIT 1;
 SET sql_safe_updates = 0;
-SET auto_increment_increment = 1;
-SET auto_increment_increment = 10;
+SET auto_increment_increment = 10, auto_increment_offset = 5;
+CREATE TABLE stepped (id INT PRIMARY KEY AUTO_INCREMENT);
+INSERT INTO stepped VALUES (NULL), (NULL), (17), (NULL);
+SELECT GROUP_CONCAT(id ORDER BY id) FROM stepped;
+--> 5,15,17,25
+SET timestamp = 1893456000;
 --! 1235
 SELECT /*+ MAX_EXECUTION_TIME(20) */ COUNT(*) FROM a WHERE SLEEP(5) = 0;
 --! 3024

@@ -2,15 +2,10 @@ package main
 
 import (
 	"bufio"
-	"bytes"
-	"context"
-	"crypto/tls"
 	"database/sql"
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
-	"net"
 	"os"
 	"strings"
 
@@ -18,7 +13,6 @@ import (
 	"github.com/peterh/liner"
 
 	"github.com/ebbdb/ebb/parser"
-	"github.com/ebbdb/ebb/storage"
 )
 
 type sqlCommand struct {
@@ -27,35 +21,14 @@ type sqlCommand struct {
 	Database string   `help:"The database to start in." short:"D"`
 }
 
-func (c *sqlCommand) Run(folder *folderFlags) (err error) {
+func (c *sqlCommand) Run(folder *folderFlags) error {
 	if c.Script != nil && c.Execute != "" {
 		return errors.New("give a script or -e, not both")
 	}
-	config := mysql.NewConfig()
-	config.DBName, config.Logger, config.MaxAllowedPacket = c.Database, &mysql.NopLogger{}, 1<<30
-	embedded, err := folder.open(slog.LevelWarn)
-	switch {
-	case err == nil:
-		defer func() { err = errors.Join(err, embedded.Close()) }()
-		config.DialFunc = func(context.Context, string, string) (net.Conn, error) { return embedded.Pipe(), nil }
-	case errors.Is(err, storage.ErrInUse):
-		err = aimAtRunningServer(folder, config)
-	}
-	if err != nil {
-		return err
-	}
-	connector, err := mysql.NewConnector(config)
-	if err != nil {
-		return err
-	}
-	db := sql.OpenDB(connector)
-	defer db.Close()
-	conn, err := db.Conn(context.Background())
-	if err != nil {
-		return fmt.Errorf("connect to the server of %s: %w", folder.DataDir, err)
-	}
-	defer conn.Close()
+	return folder.connect(c.Database, c.runOn)
+}
 
+func (c *sqlCommand) runOn(conn *sql.Conn) error {
 	switch input, _ := os.Stdin.Stat(); {
 	case c.Execute != "":
 		return runScript(conn, strings.NewReader(c.Execute))
@@ -65,29 +38,6 @@ func (c *sqlCommand) Run(folder *folderFlags) (err error) {
 		return prompt(conn)
 	}
 	return runScript(conn, os.Stdin)
-}
-
-// aimAtRunningServer sends root's password only to the holder of the certificate that the folder names.
-func aimAtRunningServer(folder *folderFlags, config *mysql.Config) error {
-	client, err := readClientFile(folder.path(clientFileName))
-	if err != nil {
-		return err
-	}
-	certificate, err := os.ReadFile(folder.path(inUseName))
-	if err != nil || client.port == "" {
-		return fmt.Errorf("%s is open in a process that does not serve it, such as another sqlserver sql", folder.DataDir)
-	}
-	config.Net, config.Addr, config.User, config.Passwd = "tcp", net.JoinHostPort(client.host, client.port), client.user, client.password
-	config.TLS = &tls.Config{
-		InsecureSkipVerify: true, // VerifyConnection is stricter.
-		VerifyConnection: func(state tls.ConnectionState) error {
-			if !bytes.Equal(state.PeerCertificates[0].Raw, certificate) {
-				return fmt.Errorf("another server answers at %s", config.Addr)
-			}
-			return nil
-		},
-	}
-	return nil
 }
 
 // runScript stops at the first statement that fails.

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+
+	"github.com/go-sql-driver/mysql"
+
+	"github.com/ebbdb/ebb/storage"
+)
+
+// connect calls use with a connection as root: to the server that has the folder open, or else to an embedded one.
+func (f *folderFlags) connect(database string, use func(*sql.Conn) error) (err error) {
+	config := mysql.NewConfig()
+	config.DBName, config.Logger, config.MaxAllowedPacket = database, &mysql.NopLogger{}, 1<<30
+	embedded, err := f.open(slog.LevelWarn)
+	switch {
+	case err == nil:
+		defer func() { err = errors.Join(err, embedded.Close()) }()
+		config.DialFunc = func(context.Context, string, string) (net.Conn, error) { return embedded.Pipe(), nil }
+	case errors.Is(err, storage.ErrInUse):
+		err = aimAtRunningServer(f, config)
+	}
+	if err != nil {
+		return err
+	}
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return err
+	}
+	db := sql.OpenDB(connector)
+	defer db.Close()
+	conn, err := db.Conn(context.Background())
+	if err != nil {
+		return fmt.Errorf("connect to the server of %s: %w", f.DataDir, err)
+	}
+	defer conn.Close()
+	return use(conn)
+}
+
+// aimAtRunningServer sends root's password only to the holder of the certificate that the folder names.
+func aimAtRunningServer(folder *folderFlags, config *mysql.Config) error {
+	client, err := readClientFile(folder.path(clientFileName))
+	if err != nil {
+		return err
+	}
+	certificate, err := os.ReadFile(folder.path(inUseName))
+	if err != nil || client.port == "" {
+		return fmt.Errorf("%s is open in a process that does not serve it, such as another sqlserver sql", folder.DataDir)
+	}
+	config.Net, config.Addr, config.User, config.Passwd = "tcp", net.JoinHostPort(client.host, client.port), client.user, client.password
+	config.TLS = &tls.Config{
+		InsecureSkipVerify: true, // VerifyConnection is stricter.
+		VerifyConnection: func(state tls.ConnectionState) error {
+			if !bytes.Equal(state.PeerCertificates[0].Raw, certificate) {
+				return fmt.Errorf("another server answers at %s", config.Addr)
+			}
+			return nil
+		},
+	}
+	return nil
+}

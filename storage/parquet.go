@@ -65,7 +65,7 @@ func parquetLeaf(t Type, dictionary bool) parquet.Node {
 	case Date:
 		leaf = parquet.Date()
 	case Timestamp:
-		leaf = parquet.Timestamp(parquet.Microsecond)
+		leaf = parquet.TimestampAdjusted(parquet.Microsecond, !t.Local)
 	case Text:
 		leaf = parquet.String()
 	case Bytes:

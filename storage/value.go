@@ -53,6 +53,8 @@ type Type struct {
 	Precision uint8  `json:"precision,omitempty"`
 	Scale     uint8  `json:"scale,omitempty"`
 	Collation uint16 `json:"collation,omitempty"`
+	// Local marks a Timestamp that is what a clock showed, and no instant.
+	Local bool `json:"local,omitempty"`
 }
 
 // Value is one cell. Fields that its kind does not use are zero, so == compares values exactly.

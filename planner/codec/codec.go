@@ -61,7 +61,7 @@ func For(t sql.Type) (Codec, error) {
 	case sqltypes.Date:
 		c.Stored.Kind = storage.Date
 	case sqltypes.Datetime, sqltypes.Timestamp:
-		c.Stored.Kind = storage.Timestamp
+		c.Stored = storage.Type{Kind: storage.Timestamp, Local: c.base == sqltypes.Datetime}
 	case sqltypes.Char, sqltypes.VarChar, sqltypes.Text:
 		c.Stored = storage.Type{Kind: storage.Text, Collation: uint16(sql.Collation_Default)}
 		if collated, ok := t.(sql.TypeWithCollation); ok {

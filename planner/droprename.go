@@ -2,6 +2,7 @@ package planner
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -170,7 +171,7 @@ func (s *Session) dropTemporary(name tableName) {
 
 func (s *Session) destroyDiscarded() {
 	for _, stored := range s.discarded {
-		if _, err := s.engine.store.Destroy(stored); err != nil {
+		if _, err := s.engine.store.Destroy(context.Background(), stored); err != nil {
 			s.engine.config.Log.Error("remove a temporary table", "error", err)
 		}
 	}

@@ -10,6 +10,7 @@ package planner
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"sync"
 
@@ -114,7 +115,7 @@ func (e *Engine) destroyTemporaryTables() error {
 	present := e.catalog.Present()
 	for _, stored := range e.store.Tables() {
 		if present.TableByID(catalog.ID(stored.ID())) == nil {
-			if _, err := e.store.Destroy(stored); err != nil {
+			if _, err := e.store.Destroy(context.Background(), stored); err != nil {
 				return err
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"syscall"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/vitess/go/mysql"
@@ -67,6 +68,11 @@ var numberedSentinels = []struct {
 	{storage.ErrRebuilt, 1412, "Table definition has changed, please retry transaction"},
 	{errStale, 1412, ""},
 	{storage.ErrClosed, 1053, "Server shutdown in progress"},
+	{storage.ErrInDoubt, 1180, ""},
+	{storage.ErrDiskFull, 1021, ""},
+	{syscall.ENOSPC, 1021, ""},
+	{storage.ErrDisk, 1026, ""},
+	{storage.ErrObjectStore, 1296, ""},
 	{storage.ErrHistoryGone, 50001, ""},
 	{context.Canceled, 1317, "Query execution was interrupted"},
 	{context.DeadlineExceeded, 3024, "Query execution was interrupted, maximum statement execution time exceeded"},

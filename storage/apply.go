@@ -14,18 +14,26 @@ func (t *Table) recordPart(e *edit, p *part) {
 	setJSON(e, t.key(partEntry, p.id, infoEntry), p.partInfo)
 	if f := p.file(); f != nil && t.store.data.use(f, p.Borrowed) {
 		setJSON(e, numbers(fileSpace, f.ID), f.fileInfo)
+		e.added = append(e.added, f)
 	}
 }
 
 func (t *Table) forgetPart(e *edit, p *part) {
 	e.deleteTree(t.key(partEntry, p.id))
+	t.retire(e, p)
 	if f := p.file(); f == nil {
 		t.store.freshBytes.Add(-p.rows.rawSize())
 		e.holdsRows = true
-	} else if unused, last := t.store.data.disuse(f, p.Borrowed); last {
+	} else {
+		t.store.letGo(e, f, p.Borrowed)
+	}
+}
+
+func (s *Store) letGo(e *edit, f *file, borrowed bool) {
+	if unused, last := s.data.disuse(f, borrowed); last {
 		e.deleteTree(numbers(fileSpace, f.ID))
 		e.unused = append(e.unused, unused)
-	} else if !p.Borrowed {
+	} else if !borrowed {
 		e.orphans = append(e.orphans, f)
 	}
 }

@@ -58,9 +58,9 @@ func peek[T cached](c *cache, key cacheKey) (T, bool) {
 	return value, ok
 }
 
-func (c *cache) forget(files map[uint64]bool) {
+func (c *cache) forget(files map[uint64]*file) {
 	for key := range c.entries.Keys() {
-		if files[key.file] {
+		if files[key.file] != nil {
 			c.entries.Invalidate(key)
 		}
 	}

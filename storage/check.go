@@ -5,19 +5,96 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/ebbdb/ebb/objects"
 )
 
-// Check reads every file, and returns all the damage that it finds: a missing file, a wrong
+// Report is what Check found besides damage.
+type Report struct {
+	Tables, Files int
+	Bytes         int64
+	// Leftovers are data files that a crash left behind. The next start removes them.
+	Leftovers []string
+}
+
+// Check reads every file, and returns all the faults that it finds: a missing or stray file, a wrong
 // checksum, an index that disagrees with its rows, or two current rows with one unique key.
 func (s *Store) Check(ctx context.Context) error {
+	_, err := s.Inspect(ctx)
+	return err
+}
+
+// Inspect is Check with a report. Its error joins one for each fault.
+func (s *Store) Inspect(ctx context.Context) (Report, error) {
 	tx := s.Begin()
 	defer tx.Rollback()
-	var faults []error
+	report := Report{Tables: len(s.Tables())}
+	faults := []error{s.checkWitness(), s.scanLog(nil, func([]uint64, []byte) error { return ctx.Err() })}
+	faults = append(faults, s.data.check(ctx, s.data.local, &report))
+	if t := s.data.tier; t != nil {
+		faults = append(faults, s.data.check(ctx, t.bucket, &report))
+	}
+	if err := errors.Join(faults...); err != nil {
+		return report, err // reading the rows would name the same files again
+	}
 	for _, t := range s.allTables() {
 		faults = append(faults, t.check(ctx, tx))
 		tx.EndStatement()
 	}
+	return report, errors.Join(faults...)
+}
+
+// check compares what lies in one place with what should. Cached copies are left out: a damaged one is fetched again.
+func (d *dataFolder) check(ctx context.Context, where objects.Store, report *Report) error {
+	files := d.allFiles()
+	found, err := d.list(ctx, where)
+	if err != nil {
+		return err
+	}
+	var faults []error
+	for _, name := range found.strangers {
+		faults = append(faults, fmt.Errorf("stray file %s: it is not Ebb's, and no erasure reaches it", locate(where, name)))
+	}
+	for _, name := range found.leftovers {
+		report.Leftovers = append(report.Leftovers, locate(where, name))
+	}
+	_, remote := where.(*objects.Bucket)
+	for _, id := range slices.Sorted(maps.Keys(files)) {
+		f := files[id]
+		if f.uploaded.Load() != remote && (!remote || found.whole[id] == nil) {
+			continue
+		}
+		err := f.checkCopy(ctx, where)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil && !d.usesOf(f).removed && (remote || !f.uploaded.Load()) {
+			faults = append(faults, &DamageError{Path: locate(where, f.name()), Err: err})
+		}
+		if f.uploaded.Load() == remote {
+			report.Files, report.Bytes = report.Files+1, report.Bytes+f.Size
+		}
+	}
 	return errors.Join(faults...)
+}
+
+func locate(where objects.Store, name string) string {
+	if folder, ok := where.(*objects.Folder); ok {
+		return folder.Path(name)
+	}
+	return where.URL(name)
+}
+
+func (f *file) checkCopy(ctx context.Context, where objects.Store) error {
+	body, err := where.Open(ctx, f.name())
+	if errors.Is(err, fs.ErrNotExist) {
+		return errors.New("it is missing")
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(f.copyVerified(io.Discard, body), body.Close())
 }
 
 func (t *Table) check(ctx context.Context, tx *Tx) error {
@@ -60,9 +137,6 @@ func (v *View) firstDuplicate(ctx context.Context, index int) (row rowRef, found
 }
 
 func (f *file) check(keys []*keySpec) error {
-	if _, err := io.Copy(io.Discard, io.NewSectionReader(f, 0, f.Size)); err != nil {
-		return err
-	}
 	for _, k := range keys {
 		if !f.hasIndex(k) {
 			continue

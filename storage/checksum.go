@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -52,14 +53,12 @@ func (f *file) ReadAt(p []byte, offset int64) (n int, err error) {
 		*buffer = make([]byte, to-from)
 	}
 	data := (*buffer)[:to-from]
-	if err := f.readRaw(data, from); err != nil {
-		return 0, err
+	err = f.readChunks(data, from)
+	if err != nil && f.uploaded.Load() && !errors.Is(err, ErrObjectStore) && f.folder.tier.cache.drop(f) == nil {
+		err = f.readChunks(data, from) // it may be only the cached copy that is damaged
 	}
-	for at := 0; at < len(data); at += chunkSize {
-		want := binary.BigEndian.Uint32(f.Sums[(from+int64(at))/chunkSize*4:])
-		if crc32.Checksum(data[at:min(at+chunkSize, len(data))], castagnoli) != want {
-			return 0, fmt.Errorf("wrong checksum at byte %d", from+int64(at))
-		}
+	if err != nil {
+		return 0, err
 	}
 	if n = copy(p, data[offset-from:]); n < len(p) {
 		err = io.EOF
@@ -67,8 +66,31 @@ func (f *file) ReadAt(p []byte, offset int64) (n int, err error) {
 	return n, err
 }
 
+func (f *file) readChunks(data []byte, from int64) error {
+	if err := f.readRaw(data, from); err != nil {
+		return err
+	}
+	for at := 0; at < len(data); at += chunkSize {
+		want := binary.BigEndian.Uint32(f.Sums[(from+int64(at))/chunkSize*4:])
+		if crc32.Checksum(data[at:min(at+chunkSize, len(data))], castagnoli) != want {
+			return fmt.Errorf("%w at byte %d", errWrongChecksum, from+int64(at))
+		}
+	}
+	return nil
+}
+
 func (f *file) readRaw(data []byte, offset int64) error {
-	disk, err := f.folder.fs.Open(f.path())
+	if !f.uploaded.Load() {
+		// The file can be uploaded and evicted meanwhile.
+		if err := f.folder.readLocal(f.name(), data, offset); err == nil || !f.uploaded.Load() {
+			return err
+		}
+	}
+	return f.folder.tier.read(f, data, offset)
+}
+
+func (d *dataFolder) readLocal(name string, data []byte, offset int64) error {
+	disk, err := d.fs.Open(d.local.Path(name))
 	if err != nil {
 		return err
 	}
@@ -76,7 +98,21 @@ func (f *file) readRaw(data []byte, offset int64) error {
 	if n == len(data) {
 		err = nil
 	} else if errors.Is(err, io.EOF) {
-		err = fmt.Errorf("it is shorter than the %d bytes that were written", f.Size)
+		err = errCutShort
 	}
 	return errors.Join(err, disk.Close())
+}
+
+// copyVerified passes on a copy of the file from elsewhere, and fails at its end unless it was the same.
+func (info *fileInfo) copyVerified(to io.Writer, from io.Reader) error {
+	summed := &summingWriter{to: to}
+	switch _, err := io.Copy(summed, from); {
+	case err != nil:
+		return err
+	case summed.size < info.Size:
+		return errCutShort
+	case summed.size > info.Size || !bytes.Equal(summed.sums, info.Sums):
+		return errWrongChecksum
+	}
+	return nil
 }

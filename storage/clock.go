@@ -86,14 +86,11 @@ func (s *Store) AdvanceTo(t Time) error {
 }
 
 func (s *Store) promise(t Time, then func()) error {
-	err := s.write(func(*edit) {
+	return s.write(func(e *edit) {
 		s.clock.floor = max(s.clock.floor, t)
 		then()
+		e.then = func() { raise(&s.clock.promised, t) }
 	})
-	if err == nil {
-		raise(&s.clock.promised, t)
-	}
-	return err
 }
 
 // Settle makes a read at t repeatable: it waits for the commits at or before t, and sees to it
@@ -110,6 +107,9 @@ func (s *Store) Settle(t Time) error {
 		if err := s.promise(t.Add(promiseAhead), func() {}); err != nil {
 			return err
 		}
+	}
+	if err := s.outage.err(); err != nil {
+		return err
 	}
 	s.commitMu.Lock()
 	pending := c.assigned

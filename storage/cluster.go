@@ -4,8 +4,8 @@ import "slices"
 
 // writeFiles writes rows as one file or, if they are many and the shape is clustered, as several
 // that each cover a narrow range of its cluster columns. It calls written with each file and its rows in order.
-func (s *Store) writeFiles(rows selection, columns []Column, sh *shape, workers int, written func(*file, []pick)) error {
-	files := 1
+func (s *Store) writeFiles(rows selection, plan filePlan, written func(*file, []pick)) error {
+	files, sh := 1, plan.shape
 	if sh.cluster != nil && len(rows.rows) >= 2*s.limits.clusterRows {
 		files = len(rows.rows) / s.limits.clusterRows
 		_, order, err := rows.sortedKeys(sh.cluster)
@@ -15,7 +15,7 @@ func (s *Store) writeFiles(rows selection, columns []Column, sh *shape, workers 
 		rows.permute(order)
 	}
 	for some := range slices.Chunk(rows.rows, max((len(rows.rows)+files-1)/files, 1)) {
-		f, err := s.data.write(s.NewID(), selection{rows.sources, some}, columns, sh.keys, workers)
+		f, err := s.data.write(s.NewID(), selection{rows.sources, some}, plan)
 		if err != nil {
 			return err
 		}

@@ -48,12 +48,15 @@ func (tx *Tx) Commit(author Author) (Time, error) {
 		for _, hook := range tx.hooks {
 			hook(at)
 		}
+		records := tx.records
+		e.then = func() {
+			s.clock.publish(at)
+			s.announce(changes, records)
+		}
 	})
 	if err != nil {
 		return 0, err
 	}
-	s.clock.publish(at)
-	s.announce(changes, tx.records)
 	tx.Rollback()
 	s.afterCommit(changes, untidy)
 	return at, nil
@@ -72,6 +75,11 @@ var errDestroyed = errors.New("the table was destroyed")
 func (w *Writer) prepare() (*change, error) {
 	if w.table.state.Load().destroyed {
 		return nil, errDestroyed
+	}
+	if !w.table.isSystem() && slices.ContainsFunc(w.own, func(p *part) bool { return !p.Borrowed }) {
+		if err := w.table.store.data.checkRoom(); err != nil {
+			return nil, err
+		}
 	}
 	c := &change{Writer: w}
 	if p := w.freshPart(); p != nil && len(w.own) == 1 && p.rows.rawSize() <= w.table.store.limits.loggedBytes {

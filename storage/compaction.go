@@ -18,19 +18,21 @@ type limits struct {
 	fileRows  int
 	fileBytes int64
 	// clusterRows is the fewest rows that clustering gives a file of their own.
-	clusterRows int
+	clusterRows    int
+	commitPatience time.Duration
 }
 
 func limitsFor(memory int64) limits {
 	return limits{
-		cache:         memory * 3 / 8,
-		freshRows:     1 << 17,
-		freshBytes:    min(16<<20, memory/32),
-		allFreshBytes: memory / 16,
-		loggedBytes:   min(2<<20, memory/64),
-		fileRows:      1 << 20,
-		clusterRows:   1 << 17,
-		fileBytes:     min(192<<20, memory/16),
+		cache:          memory * 3 / 8,
+		freshRows:      1 << 17,
+		freshBytes:     min(16<<20, memory/32),
+		allFreshBytes:  memory / 16,
+		loggedBytes:    min(2<<20, memory/64),
+		fileRows:       1 << 20,
+		clusterRows:    1 << 17,
+		commitPatience: defaultCommitPatience,
+		fileBytes:      min(192<<20, memory/16),
 	}
 }
 

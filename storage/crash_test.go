@@ -70,8 +70,12 @@ func (w *workload) compareAfterCrash(c crash) {
 	}
 	w.comparePast(s, s.Latest())
 	require.NoError(w.t, s.Check(w.t.Context()), c.before)
-	names, err := c.disk.List(s.data.dir)
+	var names []string
+	found, err := s.data.local.List(w.t.Context(), dataDir+"/")
 	require.NoError(w.t, err)
+	for _, o := range found {
+		names = append(names, o.Name)
+	}
 	require.ElementsMatch(w.t, filesInUse(s), names, c.before)
 }
 
@@ -81,7 +85,7 @@ func filesInUse(s *Store) []string {
 	for _, t := range s.allTables() {
 		for _, p := range t.state.Load().parts() {
 			if f := p.file(); !seen[f] {
-				seen[f], names = true, append(names, fileName(f.ID))
+				seen[f], names = true, append(names, f.name())
 			}
 		}
 	}

@@ -3,22 +3,27 @@ package storage
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
+	"io"
 	"log/slog"
 	"maps"
+	"path"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/parquet-go/parquet-go/compress"
+
+	"github.com/ebbdb/ebb/objects"
 )
 
 // dataFolder holds the Parquet files, and removes each once no part uses it and no reader can.
 type dataFolder struct {
 	fs    vfs.FS
-	dir   string
+	local *objects.Folder
+	// tier is nil if there is no object store.
+	tier  *tier
+	room  atomic.Pointer[room]
 	codec compress.Codec
 	cache *cache
 	log   *slog.Logger
@@ -30,8 +35,13 @@ type dataFolder struct {
 	mu sync.Mutex
 	// oldest leads to newest. Readers join the newest.
 	oldest, newest *epoch
+	// files has each file until it is removed, and writing the ids of those that are not yet whole.
+	files   map[uint64]*file
+	writing map[uint64]bool
 	// doomed is the files that nothing holds, until they are removed.
-	doomed map[uint64]bool
+	doomed map[uint64]*file
+	// unsynced is the folders in which a power cut could bring a removed file back.
+	unsynced map[string]bool
 }
 
 // fileUses counts the parts that use a file.
@@ -58,9 +68,29 @@ type unusedFile struct {
 	revivals int
 }
 
-func fileName(id uint64) string { return fmt.Sprintf("%010d.parquet", id) }
+func (d *dataFolder) allFiles() map[uint64]*file {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return maps.Clone(d.files)
+}
 
-func (d *dataFolder) path(id uint64) string { return d.fs.PathJoin(d.dir, fileName(id)) }
+func (d *dataFolder) isBeingWritten(id uint64) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.writing[id] || d.files[id] != nil
+}
+
+// create writes a durable file. write fills in info's size and checksums.
+func (d *dataFolder) create(info *fileInfo, write func(io.Writer) error) (*file, error) {
+	d.update(func() { d.writing[info.ID] = true })
+	defer d.update(func() { delete(d.writing, info.ID) })
+	if err := d.local.Create(info.name(), write); err != nil {
+		return nil, err
+	}
+	f := d.newFile(*info)
+	d.update(func() { d.files[f.ID] = f })
+	return f, nil
+}
 
 // use counts a new part, and reports whether it is the file's only one.
 func (d *dataFolder) use(f *file, borrowed bool) (first bool) {
@@ -157,7 +187,7 @@ func (d *dataFolder) update(change func()) {
 func (d *dataFolder) endOldest() {
 	for _, unused := range d.oldest.garbage {
 		if uses := &unused.file.uses; unused.revivals == uses.revivals {
-			uses.removed, d.doomed[unused.file.ID] = true, true
+			uses.removed, d.doomed[unused.file.ID] = true, unused.file
 		}
 	}
 	d.oldest = d.oldest.next
@@ -165,21 +195,46 @@ func (d *dataFolder) endOldest() {
 
 func (d *dataFolder) removeDoomed() error {
 	d.mu.Lock()
-	ids := maps.Clone(d.doomed)
+	doomed := maps.Clone(d.doomed)
 	d.mu.Unlock()
-	if len(ids) == 0 {
+	if len(doomed) == 0 {
 		return nil
 	}
-	d.cache.forget(ids)
+	d.cache.forget(doomed)
 	var faults []error
-	for id := range ids {
-		if err := d.fs.Remove(d.path(id)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	for id, f := range doomed {
+		if err := errors.Join(d.unlink(f.name()), d.tier.remove(f)); err != nil {
 			faults = append(faults, err)
 			continue
 		}
 		d.mu.Lock()
 		delete(d.doomed, id)
+		delete(d.files, id)
 		d.mu.Unlock()
+	}
+	return errors.Join(faults...)
+}
+
+// unlink removes a local file, and leaves the sync to drain.
+func (d *dataFolder) unlink(name string) error {
+	err := d.local.Unlink(name)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.unsynced[path.Dir(name)] = true
+	return err
+}
+
+func (d *dataFolder) syncRemovals() error {
+	d.mu.Lock()
+	dirs := d.unsynced
+	d.unsynced = map[string]bool{}
+	d.mu.Unlock()
+	var faults []error
+	for dir := range dirs {
+		if err := d.local.Sync(dir); err != nil {
+			faults = append(faults, err)
+			d.update(func() { d.unsynced[dir] = true })
+		}
 	}
 	return errors.Join(faults...)
 }
@@ -197,28 +252,5 @@ func (d *dataFolder) drain(ctx context.Context, patience time.Duration) error {
 		}
 		return d.oldest.number >= until, nil
 	})
-	return errors.Join(err, d.removeDoomed(), syncDir(d.fs, d.dir))
-}
-
-// sweep removes what a crash left behind: files that no commit came to name, or names no longer.
-func (d *dataFolder) sweep(known map[uint64]*file) error {
-	names, err := d.fs.List(d.dir)
-	if err != nil {
-		return err
-	}
-	for _, name := range names {
-		var id uint64
-		if _, err := fmt.Sscanf(name, "%d.parquet", &id); err == nil && name == fileName(id) && known[id] == nil {
-			d.doomed[id] = true
-		}
-	}
-	return d.removeDoomed()
-}
-
-func syncDir(fs vfs.FS, path string) error {
-	dir, err := fs.OpenDir(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return errors.Join(err, d.removeDoomed(), d.syncRemovals(), d.tier.awaitRemovals(ctx))
 }

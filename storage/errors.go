@@ -20,6 +20,18 @@ var (
 	ErrNoVersion   = errors.New("no such version")
 	ErrInUse       = errors.New("in use by another server")
 	ErrClosed      = errors.New("the store is closed")
+	// ErrObjectStore means that the bucket cannot be reached, or refuses. Nothing is lost.
+	ErrObjectStore = errors.New("the object store is not available")
+	ErrDiskFull    = errors.New("the disk is full")
+	// ErrDisk refuses a write, which changed nothing.
+	ErrDisk = errors.New("the commit log cannot be written")
+	// ErrInDoubt means that the disk failed under a write. It takes effect if the disk recovers while the server runs, and may after a restart.
+	ErrInDoubt = errors.New("the disk failed during the commit, which may yet take effect; look before you repeat it")
+)
+
+var (
+	errCutShort      = errors.New("it is shorter than when it was written")
+	errWrongChecksum = errors.New("wrong checksum")
 )
 
 // DuplicateError reports a second row with the same unique key. The write changed nothing.

@@ -21,6 +21,9 @@ type fileInfo struct {
 	Starts  Period   `json:"starts"`
 	Ends    Period   `json:"ends"` // only in a history file
 	Sums    []byte   `json:"sums"`
+	// Home is the table that the file was written to expose, and Twins has the recipe of each extra column.
+	Home  TableID           `json:"home,omitempty"`
+	Twins map[string]string `json:"twins,omitempty"`
 }
 
 // file is an immutable Parquet file, sorted by primary key, with one page for each column and block.
@@ -33,6 +36,9 @@ type file struct {
 	byID   map[ColumnID]int32
 	// keys spares most lookups of a primary key a visit to the cache.
 	keys atomic.Pointer[keyBounds]
+	// uploaded is true once the object store has the file, and the local disk need not.
+	uploaded atomic.Bool
+	bounds   map[ColumnID]Bounds
 
 	// Guarded by dataFolder.mu.
 	uses fileUses
@@ -42,14 +48,21 @@ var _ source = (*file)(nil)
 
 func (d *dataFolder) newFile(info fileInfo) *file {
 	f := &file{fileInfo: info, folder: d, stored: newColumnSet(info.Columns), byID: map[ColumnID]int32{}}
-	f.leaves = leafNumbers(info.Columns, info.Indexes)
+	f.leaves = info.leafNumbers()
 	for _, c := range info.Columns {
 		f.byID[c.ID] = f.leaves[columnName(c.ID)]
 	}
 	return f
 }
 
-func (f *file) path() string        { return f.folder.path(f.ID) }
+// path is where users will find the file.
+func (f *file) path() string {
+	if f.uploaded.Load() {
+		return f.folder.tier.bucket.URL(f.name())
+	}
+	return f.folder.local.Path(f.name())
+}
+
 func (f *file) len() int            { return f.Rows }
 func (f *file) blockShift() uint    { return f.Shift }
 func (f *file) rawSize() int64      { return f.RawSize }
@@ -59,7 +72,7 @@ func (f *file) blockRows(block int) int { return min(1<<f.Shift, f.Rows-block<<f
 
 // damaged names the file in an error from reading it.
 func (f *file) damaged(err error) error {
-	if damage := (*DamageError)(nil); err == nil || errors.As(err, &damage) {
+	if damage := (*DamageError)(nil); err == nil || errors.As(err, &damage) || errors.Is(err, ErrObjectStore) {
 		return err
 	}
 	if f.folder.usesOf(f).removed {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/parquet-go/parquet-go"
 	"golang.org/x/sync/errgroup"
 )
@@ -28,6 +27,7 @@ type fileWriter struct {
 	// workers is how many columns are encoded at once.
 	workers int
 	pacer   *pacer
+	twins   []Twin
 
 	fields  parquet.Group
 	options []parquet.WriterOption
@@ -37,13 +37,23 @@ type fileWriter struct {
 	leaves  map[string]int32
 }
 
-// write makes a durable file, and leaves rows.rows in the file's order. keys starts with the primary key.
-func (d *dataFolder) write(id uint64, rows selection, columns []Column, keys []*keySpec, workers int) (*file, error) {
-	w := &fileWriter{folder: d, rows: rows, workers: max(workers, 1), fields: parquet.Group{}}
-	if workers == paced {
+// filePlan is what new files hold, beside their rows.
+type filePlan struct {
+	table   *Table
+	columns []Column
+	shape   *shape
+	// exposure is nil unless other engines will read the files.
+	exposure *exposure
+	workers  int
+}
+
+// write makes a durable file, and leaves rows.rows in the file's order.
+func (d *dataFolder) write(id uint64, rows selection, plan filePlan) (*file, error) {
+	w := &fileWriter{folder: d, rows: rows, workers: max(plan.workers, 1), fields: parquet.Group{}}
+	if plan.workers == paced {
 		w.pacer = d.newPacer()
 	}
-	w.info = fileInfo{ID: id, Rows: len(rows.rows), RawSize: rows.rawSize(), Shift: d.blockShift, Columns: columns}
+	w.info = fileInfo{ID: id, Rows: len(rows.rows), RawSize: rows.rawSize(), Shift: d.blockShift, Columns: plan.columns}
 	for w.info.Shift > 0 && w.info.RawSize/int64(w.info.Rows)<<w.info.Shift > maxBlockBytes {
 		w.info.Shift--
 	}
@@ -51,25 +61,19 @@ func (d *dataFolder) write(id uint64, rows selection, columns []Column, keys []*
 	if rows.rows[0].end != Forever {
 		w.info.Ends = rows.period(func(p pick) Time { return p.end })
 	}
-	if err := w.plan(keys); err != nil {
+	if plan.exposure != nil {
+		w.info.Home, w.info.Twins, w.twins = plan.table.id, map[string]string{}, plan.exposure.Twins
+	}
+	if err := w.plan(plan.shape.keys); err != nil {
 		return nil, err
 	}
-	disk, err := d.fs.Create(d.path(id), vfs.WriteCategoryUnspecified)
+	f, err := d.create(&w.info, w.encode)
 	if err != nil {
 		return nil, err
 	}
-	if err = w.encode(disk); err == nil {
-		err = disk.Sync()
-	}
-	if err = errors.Join(err, disk.Close()); err == nil {
-		err = syncDir(d.fs, d.dir)
-	}
-	if err != nil {
-		return nil, errors.Join(err, d.fs.Remove(d.path(id)))
-	}
-	f := d.newFile(w.info)
 	if err := w.pacer.warm(f); err != nil {
-		return nil, errors.Join(err, d.fs.Remove(d.path(id)))
+		d.discard([]unusedFile{{file: f}})
+		return nil, err
 	}
 	return f, nil
 }
@@ -140,15 +144,45 @@ func (w *fileWriter) addColumn(c Column) error {
 		w.options = append(w.options, parquet.SkipPageBounds(name))
 	}
 	w.fields[name] = parquet.FieldID(node, int(c.ID))
+	twins := w.addTwins(c)
 	w.jobs = append(w.jobs, func() error {
 		// Loading it again keeps only the columns being written in memory.
 		values, err := w.rows.column(c)
 		if err != nil {
 			return err
 		}
-		return w.writeLeaf(name, values.value)
+		err = w.writeLeaf(name, values.value)
+		for _, twin := range twins {
+			err = errors.Join(err, w.writeTwin(twin, values))
+		}
+		return err
 	})
 	return nil
+}
+
+func (w *fileWriter) addTwins(c Column) (twins []Twin) {
+	for _, twin := range w.twins {
+		if twin.Column == c.ID {
+			twins, w.info.Twins[twin.Name] = append(twins, twin), twin.Recipe
+			w.fields[twin.Name] = parquet.FieldID(parquet.Optional(twin.Node), twin.FieldID)
+			w.options = append(w.options, parquet.SkipPageBounds(twin.Name))
+		}
+	}
+	return twins
+}
+
+func (w *fileWriter) writeTwin(twin Twin, values *selectedColumn) error {
+	leaf := int(w.leaves[twin.Name])
+	return w.writePages(leaf, func(page []parquet.Value, from int) {
+		for i := range page {
+			page[i] = parquet.NullValue().Level(0, 0, leaf)
+			if v := values.value(from + i); !v.Null {
+				if converted := twin.Convert(v); !converted.IsNull() {
+					page[i] = converted.Level(0, 1, leaf)
+				}
+			}
+		}
+	})
 }
 
 func suitsDictionary(c *selectedColumn) bool {
@@ -169,7 +203,7 @@ func suitsDictionary(c *selectedColumn) bool {
 
 func (w *fileWriter) encode(disk io.Writer) error {
 	summed := &summingWriter{to: disk}
-	w.leaves = leafNumbers(w.info.Columns, w.info.Indexes)
+	w.leaves = w.info.leafNumbers()
 	w.writer = parquet.NewGenericWriter[any](summed, append(w.options,
 		parquet.NewSchema("rows", w.fields),
 		parquet.Compression(w.folder.codec),
@@ -198,10 +232,8 @@ func (w *fileWriter) encode(disk io.Writer) error {
 
 func (w *fileWriter) writeLeaf(name string, value func(i int) Value) error {
 	node, leaf := w.fields[name], int(w.leaves[name])
-	column, physical, optional := w.writer.ColumnWriters()[leaf], node.Type().Kind(), node.Optional()
-	page := make([]parquet.Value, 0, min(1<<w.info.Shift, w.info.Rows))
-	for from := 0; from < w.info.Rows; from += cap(page) {
-		page = page[:min(cap(page), w.info.Rows-from)]
+	physical, optional := node.Type().Kind(), node.Optional()
+	return w.writePages(leaf, func(page []parquet.Value, from int) {
 		for i := range page {
 			switch v := value(from + i); {
 			case !optional:
@@ -212,6 +244,15 @@ func (w *fileWriter) writeLeaf(name string, value func(i int) Value) error {
 				page[i] = parquetValue(physical, v).Level(0, 1, leaf)
 			}
 		}
+	})
+}
+
+func (w *fileWriter) writePages(leaf int, fill func(page []parquet.Value, from int)) error {
+	column := w.writer.ColumnWriters()[leaf]
+	page := make([]parquet.Value, 0, min(1<<w.info.Shift, w.info.Rows))
+	for from := 0; from < w.info.Rows; from += cap(page) {
+		page = page[:min(cap(page), w.info.Rows-from)]
+		fill(page, from)
 		if _, err := column.WriteRowValues(page); err != nil {
 			return err
 		}

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 // A key in the log is a path of numbers, eight bytes each; docs/disk-format.md draws the tree.
@@ -26,6 +28,7 @@ const (
 	erasedEntry
 	schemaEntry
 	partEntry
+	holdEntry
 )
 
 // Under a part.
@@ -63,8 +66,10 @@ func after(key []byte) []byte { return append(key[:len(key):len(key)], keyEnd...
 type edit struct {
 	batch *pebble.Batch
 	err   error
-	// unused is the files to discard once the edit is durable.
+	// added is the files to upload, and unused those to discard, once the edit is durable. then runs next.
+	added  []*file
 	unused []unusedFile
+	then   func()
 	// orphans are files that only borrowers use from now on.
 	orphans []*file
 	// holdsRows is set if what the edit deletes from the log has users' data in it.
@@ -89,8 +94,8 @@ func setJSON[T any](e *edit, key []byte, value T) {
 }
 
 // write runs change in commit order, and returns when its edit is durable. Changes that wait
-// together share one sync. change updates memory too, so after any failure the store stops
-// taking writes: what is in memory may be ahead of the disk, but no reader is shown it.
+// together share one sync. change updates memory too, so it cannot be taken back: while the
+// disk fails, what is in memory is ahead of it, but no reader is shown that.
 func (s *Store) write(change func(*edit)) error {
 	e := &edit{}
 	err := s.submit(e, change)
@@ -101,15 +106,39 @@ func (s *Store) write(change func(*edit)) error {
 	if err := errors.Join(e.batch.SyncWait(), e.batch.Close()); err != nil {
 		return s.fail(err)
 	}
-	if e.holdsRows {
-		s.logIsClean.Store(false)
+	if failing := s.outage.present.Load(); failing != nil {
+		select {
+		case <-failing.over:
+		case <-time.After(s.limits.commitPatience):
+			go func() {
+				<-failing.over
+				s.finish(e)
+			}()
+			return fmt.Errorf("%w (%s)", ErrInDoubt, failing.err.Error())
+		}
 	}
-	s.data.discard(e.unused)
-	s.announceOrphans(e.orphans)
+	s.finish(e)
 	return nil
 }
 
+// finish follows an edit that is durable.
+func (s *Store) finish(e *edit) {
+	if e.holdsRows {
+		s.logIsClean.Store(false)
+	}
+	s.data.tier.add(e.added)
+	s.data.discard(e.unused)
+	s.announceOrphans(e.orphans)
+	if e.then != nil {
+		e.then()
+	}
+}
+
 func (s *Store) submit(e *edit, change func(*edit)) (err error) {
+	// A write that waits for the disk may hold the lock.
+	if err := s.outage.err(); err != nil {
+		return err
+	}
 	s.commitMu.Lock()
 	defer s.commitMu.Unlock()
 	if err := s.Err(); err != nil {
@@ -133,6 +162,7 @@ func (s *Store) submit(e *edit, change func(*edit)) (err error) {
 	return nil
 }
 
+// fail is for a fault in Ebb or Pebble. A failing disk is an outage.
 func (s *Store) fail(cause error) error {
 	err := fmt.Errorf("the commit log in %s could not be written, so writes are refused until the server is restarted: %w", s.logDir(), cause)
 	if s.stopped.CompareAndSwap(nil, &err) {
@@ -147,7 +177,7 @@ func (s *Store) Err() error {
 	if err := s.stopped.Load(); err != nil {
 		return *err
 	}
-	return nil
+	return s.outage.err()
 }
 
 // scanLog visits a key and all below it, in order. value is only valid during the call.
@@ -159,14 +189,33 @@ func (s *Store) scanLog(root []byte, visit func(path []uint64, value []byte) err
 	for valid := iter.First(); valid && err == nil; valid = iter.Next() {
 		err = visit(parseNumbers(iter.Key()[len(root):]), iter.Value())
 	}
-	return errors.Join(err, iter.Close())
+	return errors.Join(err, s.logDamage(iter.Close()))
 }
 
-func (s *Store) logDir() string { return s.options.FS.PathJoin(s.options.Dir, "log") }
+func (s *Store) logDir() string { return s.data.local.Path(logDirName) }
 
-func (s *Store) openLog() (*pebble.DB, error) {
+func (s *Store) openLog() (err error) {
+	if err := s.checkWitness(); err != nil {
+		return err
+	}
+	if !s.options.Inspect {
+		if s.witness.file, err = s.options.FS.OpenReadWrite(s.data.local.Path(witnessName), vfs.WriteCategoryUnspecified); err != nil {
+			return err
+		}
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+		if err != nil {
+			err = fmt.Errorf("open the commit log in %s: %w", s.logDir(), s.logDamage(err))
+		}
+	}()
 	options := &pebble.Options{
-		FS:                 logFS{s.options.FS},
+		FS:       logFS{s.options.FS, &s.outage, &s.witness},
+		ReadOnly: s.options.Inspect,
+		// The read fails too, and its error is reported.
+		EventListener:      &pebble.EventListener{DataCorruption: func(pebble.DataCorruptionInfo) {}},
 		FormatMajorVersion: pebble.FormatTableFormatV6,
 		MemTableSize:       16 << 20,
 		CacheSize:          1 << 20, // the log is read only at start
@@ -176,7 +225,17 @@ func (s *Store) openLog() (*pebble.DB, error) {
 	if s.options.Uncompressed {
 		options.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionNone })
 	}
-	return pebble.Open(s.logDir(), options)
+	s.log, err = pebble.Open(s.logDir(), options)
+	s.outage.patient.Store(true)
+	return err
+}
+
+// logDamage names the damaged file, if that is what Pebble's error is about.
+func (s *Store) logDamage(err error) error {
+	if info := pebble.ExtractDataCorruptionInfo(err); info != nil {
+		return &DamageError{Path: info.Path, Err: err}
+	}
+	return err
 }
 
 type pebbleLogger struct{ log *slog.Logger }

@@ -75,8 +75,9 @@ func (w *Writer) spillAll() error {
 func (w *Writer) startSpill(p *part, rows selection) {
 	s, sh, store := &spill{part: p, done: make(chan error, 1)}, w.shape, w.table.store
 	s.moved.to, w.spilling = make([]destination, p.rows.len()), s
+	plan := filePlan{w.table, sh.stored.list, sh, w.table.exposureFor(sh.Layout), runtime.GOMAXPROCS(0)}
 	go func() {
-		s.done <- store.writeFiles(rows, sh.stored.list, sh, runtime.GOMAXPROCS(0), func(f *file, rows []pick) {
+		s.done <- store.writeFiles(rows, plan, func(f *file, rows []pick) {
 			s.moved.parts = append(s.moved.parts, newFilePart(0, p.partInfo, f))
 			for i, row := range rows {
 				s.moved.to[row.pos] = destination{uint32(len(s.moved.parts)), uint32(i)}

@@ -35,12 +35,16 @@ func (p *pacer) warm(f *file) error {
 	if p == nil || !p.busy || f.Ends.First != 0 {
 		return nil
 	}
-	ft, err := f.footer()
-	for leaf := 0; err == nil && leaf < len(ft.chunks); leaf++ {
-		for block := 0; err == nil && block < blockCount(f, f.Rows); block++ {
-			_, err = f.leafBlock(int32(leaf), block)
+	for name, leaf := range f.leaves {
+		if _, isTwin := f.Twins[name]; isTwin {
+			continue
+		}
+		for block := range blockCount(f, f.Rows) {
+			if _, err := f.leafBlock(leaf, block); err != nil {
+				return err
+			}
 			p.rest()
 		}
 	}
-	return err
+	return nil
 }

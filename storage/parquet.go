@@ -2,6 +2,7 @@ package storage
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
@@ -25,12 +26,12 @@ func columnName(id ColumnID) string {
 func positionsName(index string) string { return index + "_row" }
 
 // leafNumbers numbers a file's Parquet columns. A parquet.Group sorts them by name.
-func leafNumbers(columns []Column, indexes []string) map[string]int32 {
-	var names []string
-	for _, c := range columns {
+func (info *fileInfo) leafNumbers() map[string]int32 {
+	names := slices.Collect(maps.Keys(info.Twins))
+	for _, c := range info.Columns {
 		names = append(names, columnName(c.ID))
 	}
-	for _, index := range indexes {
+	for _, index := range info.Indexes {
 		names = append(names, index)
 		if index != primaryName {
 			names = append(names, positionsName(index))

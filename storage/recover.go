@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,24 +11,29 @@ import (
 
 // load rebuilds memory from the log. It reads no Parquet file.
 func (s *Store) load() (err error) {
-	files, dir := s.options.FS, s.options.Dir
-	if s.lock, err = claimFolder(files, dir); err != nil {
+	if s.lock, err = s.claimFolder(); err != nil {
 		return err
 	}
-	want := format{Version: formatVersion, SimulatedClock: s.Simulated()}
-	setUp, err := checkFormat(files, dir, want)
-	if err != nil {
+	if s.format, err = readFormat(s.data.local); err != nil {
 		return err
 	}
-	if s.log, err = s.openLog(); err != nil {
+	setUp := s.format.Version != 0
+	if setUp {
+		if err := s.format.admit(s.options.Dir, s.Simulated() || s.options.Inspect && s.format.SimulatedClock); err != nil {
+			return err
+		}
+	}
+	if err := s.openLog(); err != nil {
+		return err
+	}
+	r := recovery{store: s, files: s.data.files}
+	if err := r.read(); errors.As(err, new(*DamageError)) {
+		return err
+	} else if err != nil {
 		return &DamageError{Path: s.logDir(), Err: err}
 	}
-	r := recovery{store: s, files: map[uint64]*file{}}
-	if err := r.read(); err != nil {
-		return &DamageError{Path: s.logDir(), Err: err}
-	}
-	// FORMAT is written after the first entry, so an empty log beside it has lost its files.
-	if setUp && r.floor == 0 {
+	// FORMAT is written after the first entry, and data files after that, so an empty log beside either has lost its files.
+	if _, err := s.options.FS.Stat(s.data.local.Path(dataDir)); r.floor == 0 && (setUp || err == nil) {
 		return &DamageError{Path: s.logDir(), Err: errors.New("the commit log is empty or missing")}
 	}
 	if r.floor == 0 {
@@ -41,9 +47,15 @@ func (s *Store) load() (err error) {
 		return err
 	}
 	if !setUp {
-		return writeFormat(files, dir, want)
+		s.format = format{Version: formatVersion, SimulatedClock: s.Simulated(), Origin: rand.Text()}
+		if err := writeJSON(s.data.local, formatName, s.format); err != nil {
+			return err
+		}
 	}
-	return s.data.sweep(r.files)
+	if err := s.data.openTier(s.options); err != nil || s.options.Inspect {
+		return err
+	}
+	return s.data.sweep()
 }
 
 type recovery struct {
@@ -96,6 +108,15 @@ func (r *recovery) readTableEntry(path []uint64, value []byte) error {
 		return json.Unmarshal(value, schema)
 	case partEntry:
 		return r.readPartEntry(path[2], path[3:], value)
+	case holdEntry:
+		h := hold{file: r.files[path[2]]}
+		if h.file == nil {
+			return fmt.Errorf("table %d holds file %d, which has no description", r.table.id, path[2])
+		}
+		err := json.Unmarshal(value, &h)
+		r.store.data.use(h.file, true)
+		r.table.holds[path[2]] = h
+		return err
 	}
 	return nil
 }

@@ -22,6 +22,8 @@ type reorganization struct {
 	// Rows that ended at a due time are left out for good, as are the positions omitted from a sole input.
 	due     Periods
 	omitted *roaring.Bitmap
+	// asOf, if not 0, keeps the rows that were current then in the segment.
+	asOf Time
 
 	// seen is how many deletions of each input the outputs have taken in.
 	seen    []int
@@ -94,6 +96,9 @@ func (r *reorganization) group() (map[Time][]pick, error) {
 	groups := map[Time][]pick{}
 	for i, p := range r.inputs {
 		log := p.deletions()
+		for r.asOf != 0 && len(log) > 0 && log[len(log)-1].at > r.asOf {
+			log = log[:len(log)-1]
+		}
 		r.seen = append(r.seen, len(log))
 		r.moves = append(r.moves, &forwarding{to: make([]destination, p.rows.len())})
 		rows, err := p.lifetimes(log)
@@ -152,12 +157,15 @@ func (r *reorganization) write(rows []pick) error {
 	for _, p := range r.inputs {
 		selected.sources = append(selected.sources, p.rows)
 	}
-	// Sealing and merging must keep up with writers. What takes rows out has time.
-	workers := 1
-	if r.omitted == nil && len(r.inputs) == 1 && r.inputs[0].file() != nil && !t.store.options.SealEveryCommit {
-		workers = paced
+	plan := filePlan{table: t, columns: columns, shape: t.shapeOf(newest), workers: 1}
+	if !info.History {
+		plan.exposure = t.exposureFor(layout)
 	}
-	return t.store.writeFiles(selected, columns, t.shapeOf(newest), workers, func(f *file, rows []pick) {
+	// Sealing and merging must keep up with writers. What takes rows out has time.
+	if r.omitted == nil && len(r.inputs) == 1 && r.inputs[0].file() != nil && !t.store.options.SealEveryCommit {
+		plan.workers = paced
+	}
+	return t.store.writeFiles(selected, plan, func(f *file, rows []pick) {
 		r.outputs = append(r.outputs, newFilePart(t.store.NewID(), info, f))
 		for i, row := range rows {
 			r.moves[row.source].to[row.pos] = destination{uint32(len(r.outputs)), uint32(i)}
@@ -195,6 +203,9 @@ func (r *reorganization) install(e *edit) {
 			late[d.at] = append(late[d.at], partRows{p, d.rows()})
 		}
 		t.forgetPart(e, p)
+	}
+	if r.omitted != nil {
+		t.doomRetired(e)
 	}
 	for _, p := range r.outputs {
 		t.recordPart(e, p)

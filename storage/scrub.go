@@ -13,9 +13,10 @@ import (
 // destroyed before the call is in the log or in a file that is no longer used. It waits up to
 // patience for statements that still read such a file; after that, they fail with ErrHistoryGone.
 func (s *Store) Scrub(ctx context.Context, patience time.Duration) error {
+	err := s.withdrawAll(ctx)
 	s.scrubbing.Lock()
 	defer s.scrubbing.Unlock()
-	return errors.Join(s.scrubLog(ctx), s.data.drain(ctx, patience))
+	return errors.Join(err, s.scrubLog(ctx), s.data.drain(ctx, patience))
 }
 
 // scrubLog has Pebble rewrite its files without the deleted entries.
@@ -24,7 +25,7 @@ func (s *Store) scrubLog(ctx context.Context) error {
 		return nil
 	}
 	err := s.whileOpen(func() error {
-		journals, err := s.logFiles(".log")
+		journals, err := s.logFiles(journalSuffix)
 		if err != nil {
 			return err
 		}
@@ -78,7 +79,7 @@ func (s *Store) logFilesAreGone(names []string) (bool, error) {
 			return false, err
 		}
 	}
-	return true, syncDir(s.options.FS, s.logDir())
+	return true, s.data.local.Sync(logDirName)
 }
 
 func poll(ctx context.Context, done func() (bool, error)) error {

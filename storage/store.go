@@ -2,6 +2,7 @@ package storage
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"log/slog"
@@ -15,6 +16,8 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress/zstd"
+
+	"github.com/ebbdb/ebb/objects"
 )
 
 // Options says how to open a store. Only Dir is needed.
@@ -34,6 +37,12 @@ type Options struct {
 	// SortKey appends bytes that order text of that collation; equal text gives equal bytes.
 	// Files store the result, so it must never change. If nil, text is ordered by its own bytes.
 	SortKey func(dst []byte, collation uint16, text string) []byte
+	// ObjectStore, such as s3://bucket/prefix, is where data files go. The folder remembers it.
+	ObjectStore string
+	// ObjectCache is how many bytes of those files may also be on the local disk.
+	ObjectCache int64
+	// Inspect opens an existing folder, on whichever clock it has, for Check alone. No data is changed.
+	Inspect bool
 	// SealEveryCommit puts each commit's rows in Parquet before Commit returns. It is for tests.
 	SealEveryCommit bool
 	Log             *slog.Logger
@@ -47,7 +56,10 @@ type Store struct {
 	limits  limits
 	sortKey sortKeyFunc
 	lock    io.Closer
+	format  format
 	log     *pebble.DB
+	outage  outage
+	witness witness
 	data    *dataFolder
 	cache   *cache
 	clock   clock
@@ -71,6 +83,7 @@ type Store struct {
 	freshBytes atomic.Int64
 	tidier     tidier
 	watcher    atomic.Pointer[Watcher]
+	withdrawer atomic.Pointer[Withdrawer]
 
 	scrubbing sync.Mutex
 	// logIsClean is false if the log's files may hold deleted entries.
@@ -81,6 +94,19 @@ var quickZstd = &zstd.Codec{Level: zstd.SpeedFastest}
 
 // Open opens the folder, and recovers every commit that was acknowledged.
 func Open(options Options) (*Store, error) {
+	s, err := newStore(options)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.load(); err != nil {
+		return nil, errors.Join(err, s.release())
+	}
+	s.tidier.start(s)
+	return s, nil
+}
+
+// newStore touches no file.
+func newStore(options Options) (*Store, error) {
 	options.FS = cmp.Or(options.FS, vfs.Default)
 	options.Memory = cmp.Or(options.Memory, defaultMemory)
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
@@ -93,20 +119,21 @@ func Open(options Options) (*Store, error) {
 			s.clock.wall = time.Now
 		}
 	}
-	s.cache = newCache(s.limits.cache)
+	local, err := objects.NewFolder(options.FS, options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	s.cache, s.outage.log = newCache(s.limits.cache), options.Log
+	s.outage.began = func() { s.clock.publish(0) }
 	s.data = &dataFolder{
-		fs: options.FS, dir: options.FS.PathJoin(options.Dir, "data"),
-		codec: quickZstd, cache: s.cache, log: options.Log, blockShift: maxBlockShift, doomed: map[uint64]bool{},
+		fs: options.FS, local: local, codec: quickZstd, cache: s.cache, log: options.Log, blockShift: maxBlockShift,
+		files: map[uint64]*file{}, writing: map[uint64]bool{}, doomed: map[uint64]*file{}, unsynced: map[string]bool{},
 	}
 	if options.Uncompressed {
 		s.data.codec = &parquet.Uncompressed
 	}
 	s.data.newest = &epoch{}
 	s.data.oldest = s.data.newest
-	if err := s.load(); err != nil {
-		return nil, errors.Join(err, s.release())
-	}
-	s.tidier.start(s)
 	return s, nil
 }
 
@@ -126,8 +153,12 @@ func (s *Store) Close() (err error) {
 
 func (s *Store) release() (err error) {
 	s.cache.entries.StopAllGoroutines()
-	if s.log != nil {
+	s.data.tier.close()
+	if err = s.outage.abandon(); err == nil && s.log != nil {
 		err = s.log.Close()
+	}
+	if s.witness.file != nil {
+		err = errors.Join(err, s.witness.file.Close())
 	}
 	if s.lock != nil {
 		err = errors.Join(err, s.lock.Close())
@@ -158,7 +189,10 @@ func (s *Store) allTables() []*Table {
 }
 
 // Destroy removes a table with all its history, for good.
-func (s *Store) Destroy(t *Table) (work Work, err error) {
+func (s *Store) Destroy(ctx context.Context, t *Table) (work Work, err error) {
+	if err := t.withdrawWhole(ctx); err != nil {
+		return work, err
+	}
 	t.reorganizing.Lock()
 	defer t.reorganizing.Unlock()
 	err = s.write(func(e *edit) {

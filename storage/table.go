@@ -26,6 +26,9 @@ type Table struct {
 	// lastCommit may not be durable yet.
 	lastCommit atomic.Int64
 
+	// exposure is nil unless the table is published.
+	exposure atomic.Pointer[exposure]
+
 	// reorganizing is held while parts are being replaced.
 	reorganizing sync.Mutex
 
@@ -41,6 +44,7 @@ type Table struct {
 	// arrivals counts the commits that added rows and have let go of their locks.
 	arrivals      uint64
 	autoIncrement uint64
+	holds         map[uint64]hold
 }
 
 // tableState never changes. A commit's rows and deletions carry its time, so any state at least
@@ -60,7 +64,7 @@ type datedSchema struct {
 }
 
 func (s *Store) newTable(id TableID) *Table {
-	t := &Table{id: id, store: s, autoIncrement: 1}
+	t := &Table{id: id, store: s, autoIncrement: 1, holds: map[uint64]hold{}}
 	t.version.Store(-1)
 	t.state.Store(&tableState{})
 	return t

@@ -18,7 +18,7 @@ type tidier struct {
 
 func (d *tidier) start(s *Store) {
 	d.store, d.wake, d.quit = s, make(chan struct{}, 1), make(chan struct{})
-	if !s.options.SealEveryCommit {
+	if !s.options.SealEveryCommit && !s.options.Inspect {
 		d.done.Go(d.run)
 	}
 }

@@ -125,9 +125,11 @@ func (t *Table) isLeftover(state *tableState, p *part) bool {
 	if p.Borrowed && t.store.data.usesOf(p.file()).owned {
 		return false
 	}
-	return p.masked() != nil || slices.ContainsFunc(p.rows.columns().list, func(c Column) bool {
-		return c.ID < rowIDColumnID && !state.keepsColumn(p.Layout, c.ID)
-	})
+	return p.masked() != nil || state.forgotAny(p.Layout, p.rows.columns().list)
+}
+
+func (s *tableState) forgotAny(layout uint32, columns []Column) bool {
+	return slices.ContainsFunc(columns, func(c Column) bool { return c.ID < rowIDColumnID && !s.keepsColumn(layout, c.ID) })
 }
 
 func (s *tableState) keepsColumn(layout uint32, id ColumnID) bool {

@@ -89,7 +89,7 @@ func (s *Scheduler) destroy(ctx context.Context, t subject) error {
 		if s.catalog.Present().Live(s.catalog.Present().TableByID(t.def.ID)) {
 			return storage.Work{}, nil
 		}
-		return s.store.Destroy(t.stored)
+		return s.store.Destroy(ctx, t.stored)
 	})
 	return err
 }

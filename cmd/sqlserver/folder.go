@@ -24,6 +24,8 @@ type folderFlags struct {
 	Compression    string    `default:"zstd" enum:"zstd,none" help:"zstd, or none to leave every file searchable."`
 	SimulatedClock time.Time `help:"Run on a simulated clock that starts at this time, such as 2030-01-01T00:00:00Z." placeholder:"TIME"`
 	Memory         byteSize  `default:"4GiB" help:"The memory budget, for caches, fresh rows and queries." placeholder:"SIZE"`
+	ObjectStore    string    `help:"Keep data files in an S3 bucket. The folder remembers it." placeholder:"s3://BUCKET/PREFIX"`
+	ObjectCache    byteSize  `default:"10GiB" help:"How much of the object store's files to keep on the local disk too." placeholder:"SIZE"`
 	FileDir        string    `help:"The one folder that LOAD DATA, LOAD_FILE and INTO OUTFILE may use; none if absent." placeholder:"DIR"`
 }
 
@@ -40,6 +42,13 @@ func (b *byteSize) UnmarshalText(text []byte) error {
 
 func (f *folderFlags) path(name string) string { return filepath.Join(f.DataDir, name) }
 
+func (f *folderFlags) storage() storage.Options {
+	return storage.Options{
+		Dir: f.DataDir, SimulatedStart: f.SimulatedClock, Uncompressed: f.Compression == "none", Memory: int64(f.Memory),
+		ObjectStore: f.ObjectStore, ObjectCache: max(int64(f.ObjectCache), 1),
+	}
+}
+
 // open opens the folder. At the first start it writes root's password to client.cnf before the account exists,
 // so that a crash between the two cannot lock the owner out.
 func (f *folderFlags) open(level slog.Level) (*server.Server, error) {
@@ -47,9 +56,7 @@ func (f *folderFlags) open(level slog.Level) (*server.Server, error) {
 	debug.SetMemoryLimit(int64(f.Memory))
 	debug.SetGCPercent(400)
 	return server.Open(server.Config{
-		Storage: storage.Options{
-			Dir: f.DataDir, SimulatedStart: f.SimulatedClock, Uncompressed: f.Compression == "none", Memory: int64(f.Memory),
-		},
+		Storage: f.storage(),
 		Project: f.Project,
 		FileDir: f.FileDir,
 		Log:     slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level})),

@@ -35,6 +35,9 @@ type Options struct {
 	RealClock       bool
 	SealEveryCommit bool
 	FileDir         string
+	// ObjectStore needs objectstest.Start.
+	ObjectStore string
+	ObjectCache int64
 }
 
 // Server is a running server that has a database called test. The test's end checks its files and stops it.
@@ -76,7 +79,7 @@ func Start(t testing.TB, options Options) *Server {
 func (s *Server) open() {
 	s.t.Helper()
 	options := storage.Options{Dir: s.Dir, FS: errorfs.Wrap(s.FS, errorfs.InjectorFunc(s.observe)), Uncompressed: true, SealEveryCommit: s.options.SealEveryCommit}
-	options.Memory = s.options.Memory
+	options.Memory, options.ObjectStore, options.ObjectCache = s.options.Memory, s.options.ObjectStore, s.options.ObjectCache
 	if !s.options.RealClock {
 		options.SimulatedStart = Epoch
 	}

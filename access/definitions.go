@@ -64,7 +64,8 @@ func (c *checker) defineTables(s *ast.DDL) {
 		if o := c.table(s.Table); s.Temporary {
 			c.need(Object{Database: o.Database}, CreateTemporaryTables)
 		} else {
-			c.need(o, Create|when(s.OrReplace, Drop)|when(s.OptSelect != nil, Insert))
+			clauses := parser.ClausesOf(s)
+			c.need(o, Create|when(s.OrReplace, Drop)|when(s.OptSelect != nil || clauses != nil && clauses.LocalFile != "", Insert))
 		}
 		if s.OptLike != nil {
 			for _, name := range s.OptLike.LikeTables {

@@ -12,7 +12,7 @@ import (
 func TestAnswersAgreeWithMariaDB(t *testing.T) {
 	servertest.Program(t, "mariadbd")
 	b := &bench{options: options{
-		Seed: 1, Rows: 40_000, Scale: 0.01, Peers: []string{mariadb}, Only: []string{"load", "group", "dashboards", "send", "bulk", "tpch"},
+		Seed: 1, Rows: 40_000, Scale: 0.01, Peers: []string{mariadb}, Only: []string{"load", "import", "group", "dashboards", "send", "bulk", "tpch"},
 	}}
 	require.NoError(t, b.run())
 }

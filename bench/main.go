@@ -27,6 +27,7 @@ type section struct {
 // sections run in this order. Each loads what it needs, so any can run alone.
 var sections = []section{
 	{"load", (*bench).load},
+	{"import", (*bench).importing},
 	{"group", (*bench).group},
 	{"dashboards", (*bench).dashboards},
 	{"reads", (*bench).reads},

@@ -15,6 +15,7 @@ type Clauses struct {
 	Optimization    string // "ENABLE", "DISABLE" or "INHERIT"
 	Using           string // "DELTA" or "ICEBERG"
 	Streaming       *Streaming
+	LocalFile       string // the client's file that fills a new table
 	// Ignored names the clauses of MySQL and MariaDB that have no effect in Ebb. Each deserves a warning.
 	Ignored []string
 }

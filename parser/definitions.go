@@ -20,6 +20,7 @@ type createClause struct {
 	Options      []Option     `parser:"| 'OPTIONS' '(' @@ (',' @@)* ')'"`
 	PartitionBy  *PartitionBy `parser:"| 'PARTITION' 'BY' @@"`
 	ClusterBy    *ClusterBy   `parser:"| 'CLUSTER' 'BY' @@"`
+	LocalFile    string       `parser:"| 'FROM' 'LOCAL' 'INFILE' @String"`
 	Using        string       `parser:"| 'USING' @('DELTA' | 'ICEBERG')"`
 	Optimization string       `parser:"| @('ENABLE' | 'DISABLE') 'PREDICTIVE' 'OPTIMIZATION'"`
 }
@@ -186,7 +187,7 @@ func (r *rewriter) noteCreation(name, end int, note *creation) {
 // createClause adds the clause at the start of s to the note, and returns the place after it: s.from if there is none.
 func (r *rewriter) createClause(s span, note *creation) (int, error) {
 	l, i := r.tokens, s.from
-	if !l.at(i).isAny("DELETE", "TBLPROPERTIES", "OPTIONS", "PARTITION", "CLUSTER", "USING", "ENABLE", "DISABLE") && !l.match(i, "WITH", "SYSTEM", "VERSIONING") ||
+	if !l.at(i).isAny("DELETE", "TBLPROPERTIES", "OPTIONS", "PARTITION", "CLUSTER", "USING", "ENABLE", "DISABLE", "FROM") && !l.match(i, "WITH", "SYSTEM", "VERSIONING") ||
 		l.at(i-1).is("=") {
 		return i, nil
 	}
@@ -200,7 +201,7 @@ func (r *rewriter) createClause(s span, note *creation) (int, error) {
 		return i + 3, nil
 	case l.opens(i, "PARTITION BY [LINEAR] RANGE|LIST|HASH|KEY|SYSTEM_TIME"):
 		c.Ignored = append(c.Ignored, strings.ToUpper("PARTITION BY "+l[l.skip(i+2, "LINEAR")].text))
-		return min(s.to, l.find(i, "DELETE", "TBLPROPERTIES", "OPTIONS", "CLUSTER", "USING")), nil
+		return min(s.to, l.find(i, "DELETE", "TBLPROPERTIES", "OPTIONS", "CLUSTER", "USING", "FROM")), nil
 	}
 	clause, end, err := read(r, createClauseGrammar(), s)
 	if err != nil {
@@ -215,6 +216,10 @@ func (r *rewriter) createClause(s span, note *creation) (int, error) {
 			p.Unit = "DAY"
 		}
 	}
+	if l[i].is("FROM") && (clause.LocalFile == "" || l.at(end).kind != endOfText && !l.at(end).is(";")) {
+		return 0, r.expected(i, "a file's name, and then the end of the statement")
+	}
+	setOnce(&c.LocalFile, clause.LocalFile)
 	c.Properties = append(c.Properties, clause.Properties...)
 	c.Options = append(c.Options, clause.Options...)
 	if !setOnce(&c.DeleteRows, clause.DeleteRows) || !setOnce(&c.PartitionBy, clause.PartitionBy) ||

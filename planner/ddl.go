@@ -38,6 +38,9 @@ func (st *statement) define(ctx *sql.Context, node sql.Node) (ok types.OkResult,
 		}
 		return st.createFromQuery(ctx, copier)
 	}
+	if c := parser.ClausesOf(st.ast); c != nil && c.LocalFile != "" {
+		return st.createFromFile(ctx, node, c.LocalFile)
+	}
 	if hasWords(st.text, "invisible") {
 		ctx.Warn(mysql.ERNotSupportedYet, "INVISIBLE has no effect in Ebb")
 	}

@@ -40,6 +40,7 @@ type loader struct {
 	// order has the columns of the rows that INSERT expects.
 	order   []int
 	lenient bool
+	strict  bool // see strictLoadVariable
 	line    int
 
 	direct *insertion // nil if every line takes the general path
@@ -48,7 +49,7 @@ type loader struct {
 
 // load runs LOAD DATA.
 func (st *statement) load(ctx *sql.Context, node sql.Node, out Sink) (result Result, err error) {
-	l := &loader{}
+	l := &loader{strict: variable[int8](ctx, strictLoadVariable) != 0}
 	eachNode(ctx, node, func(n sql.Node) {
 		insert, ok := n.(*plan.InsertInto)
 		if !ok {
@@ -58,6 +59,9 @@ func (st *statement) load(ctx *sql.Context, node sql.Node, out Sink) (result Res
 			if source, ok := n.(*plan.LoadData); ok {
 				// The client cannot be told to stop sending, so MySQL turns a LOCAL file's errors into warnings.
 				insert.Ignore = insert.Ignore || source.Local && !insert.IsReplace
+				if l.strict {
+					insert.Ignore = strings.TrimSpace(st.ast.(*ast.Load).IgnoreOrReplace) == strings.TrimSpace(ast.IgnoreStr)
+				}
 				err = l.plan(ctx, insert, source, insert == node)
 			}
 		})
@@ -70,6 +74,9 @@ func (st *statement) load(ctx *sql.Context, node sql.Node, out Sink) (result Res
 	if err == nil {
 		result, err = st.deliver(ctx, schema, rows, out)
 	}
+	if err != nil && l.strict {
+		err = atRow(err, l.line)
+	}
 	if err != nil || l.direct == nil {
 		return result, err
 	}
@@ -79,7 +86,7 @@ func (st *statement) load(ctx *sql.Context, node sql.Node, out Sink) (result Res
 }
 
 func (l *loader) plan(ctx *sql.Context, insert *plan.InsertInto, source *plan.LoadData, alone bool) (err error) {
-	l.LoadData, l.lenient, l.charset = source, insert.Ignore || source.Local, sql.CharacterSet_utf8mb4
+	l.LoadData, l.lenient, l.charset = source, insert.Ignore || source.Local && !l.strict, sql.CharacterSet_utf8mb4
 	if l.LinesTerminatedBy == "" {
 		l.LinesTerminatedBy = l.FieldsTerminatedBy
 	}
@@ -120,12 +127,8 @@ func (l *loader) plan(ctx *sql.Context, insert *plan.InsertInto, source *plan.Lo
 
 // open is where the general path starts to read. The guard has checked the file's path.
 func (l *loader) open(ctx *sql.Context) (_ sql.RowIter, err error) {
-	if _, allowed, _ := sql.SystemVariables.GetGlobal("local_infile"); l.Local && allowed == int8(0) {
-		const errorLocalDisabled = 3948
-		return nil, mysql.NewSQLError(errorLocalDisabled, mysql.SSClientError, "Loading local data is disabled; SET GLOBAL local_infile = ON")
-	}
 	if l.Local {
-		l.file, err = ctx.LoadInfile(l.File)
+		l.file, err = openLocal(ctx, l.File)
 	} else if l.file, err = os.Open(l.File); err != nil {
 		const errorFileNotFound = 29
 		err = mysql.NewSQLError(errorFileNotFound, mysql.SSUnknownSQLState, "%v", err)
@@ -244,7 +247,7 @@ func (l *loader) decode(text string) (string, error) {
 }
 
 func (l *loader) complain(ctx *sql.Context, number int, format string) error {
-	if !l.lenient && sql.LoadSqlMode(ctx).Strict() {
+	if !l.lenient && (l.strict || sql.LoadSqlMode(ctx).Strict()) {
 		return mysql.NewSQLError(number, "01000", format, l.line)
 	}
 	ctx.Warn(number, format, l.line)

@@ -29,6 +29,7 @@ func defineVariables() {
 	session, both := sql.GetMysqlScope(sql.SystemVariableScope_Session), sql.GetMysqlScope(sql.SystemVariableScope_Both)
 	variables := []sql.SystemVariable{
 		&sql.MysqlSystemVariable{Name: systemTimeAsOf, Scope: session, Dynamic: true, Type: types.LongText},
+		&sql.MysqlSystemVariable{Name: strictLoadVariable, Scope: session, Dynamic: true, Type: types.NewSystemBoolType(strictLoadVariable), Default: int8(0)},
 		&sql.MysqlSystemVariable{Name: commitMessage, Scope: session, Dynamic: true, Type: types.Text},
 		&sql.MysqlSystemVariable{
 			Name: "innodb_lock_wait_timeout", Scope: both, Dynamic: true, Default: int64(50),

@@ -16,8 +16,20 @@ import (
 	"github.com/ebbdb/ebb/storage"
 )
 
-// connect calls use with a connection as root: to the server that has the folder open, or else to an embedded one.
-func (f *folderFlags) connect(database string, use func(*sql.Conn) error) (err error) {
+// connect is connectPool for work that needs one connection.
+func (f *folderFlags) connect(database string, use func(*sql.Conn) error) error {
+	return f.connectPool(database, func(db *sql.DB) error {
+		conn, err := db.Conn(context.Background())
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		return use(conn)
+	})
+}
+
+// connectPool calls use with root's connections: to the server that has the folder open, or else to an embedded one.
+func (f *folderFlags) connectPool(database string, use func(*sql.DB) error) (err error) {
 	config := mysql.NewConfig()
 	config.DBName, config.Logger, config.MaxAllowedPacket = database, &mysql.NopLogger{}, 1<<30
 	embedded, err := f.open(slog.LevelWarn)
@@ -37,12 +49,10 @@ func (f *folderFlags) connect(database string, use func(*sql.Conn) error) (err e
 	}
 	db := sql.OpenDB(connector)
 	defer db.Close()
-	conn, err := db.Conn(context.Background())
-	if err != nil {
+	if err := db.PingContext(context.Background()); err != nil {
 		return fmt.Errorf("connect to the server of %s: %w", f.DataDir, err)
 	}
-	defer conn.Close()
-	return use(conn)
+	return use(db)
 }
 
 // aimAtRunningServer sends root's password only to the holder of the certificate that the folder names.

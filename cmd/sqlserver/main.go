@@ -15,6 +15,7 @@ type commandLine struct {
 
 	Serve   serveCommand   `cmd:"" default:"withargs" help:"Serve the data folder (the default)."`
 	SQL     sqlCommand     `cmd:"" help:"Run SQL as root, through the running server or an embedded one." name:"sql"`
+	Import  importCommand  `cmd:"" help:"Load a CSV, TSV, JSON Lines or Parquet file into a table, all of it or nothing."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 

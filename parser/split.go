@@ -48,6 +48,18 @@ func (p *Splitter) Line(line string) []string {
 	return statements
 }
 
+// Split returns all of a script's statements.
+func Split(script string) (statements []string) {
+	var p Splitter
+	for line := range strings.Lines(script) {
+		statements = append(statements, p.Line(line)...)
+	}
+	if last := p.Pending(); last != "" {
+		statements = append(statements, last)
+	}
+	return statements
+}
+
 // delimiterIn returns the offset of a delimiter that starts in t, as "$$" does in "END$$", or -1.
 func (p *Splitter) delimiterIn(src string, t token) int {
 	if t.kind == text || t.kind == quoted || t.kind == versioned {

@@ -152,7 +152,11 @@ func (st *statement) runFile(ctx *sql.Context, stmt *parser.RunFile, out Sink) (
 
 func (s *Session) parseFile(ctx *sql.Context, file folders.File) (requests []request, err error) {
 	scripts, err := file.Scripts()
-	for _, rest := range scripts {
+	var statements []string
+	for _, script := range scripts {
+		statements = append(statements, parser.Split(script)...)
+	}
+	for _, rest := range statements {
 		for strings.TrimSpace(rest) != "" {
 			parsed, err := s.engine.parser.first(ctx, rest, true, sql.LoadSqlMode(ctx).ParserOptions())
 			if err == nil {

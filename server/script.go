@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/vitess/go/sqltypes"
@@ -41,12 +40,7 @@ func MaxStatementBytes() int64 { return globalNumber("max_allowed_packet") }
 
 // RunScript runs statements until one fails, and calls done after each of the others. It follows DELIMITER lines.
 func (s *Session) RunScript(ctx context.Context, script string, out planner.Sink, done func(planner.Result)) error {
-	var splitter parser.Splitter
-	var statements []string
-	for line := range strings.Lines(s.connection.readSQL([]byte(script))) {
-		statements = append(statements, splitter.Line(line)...)
-	}
-	for _, text := range append(statements, splitter.Pending()) {
+	for _, text := range parser.Split(s.connection.readSQL([]byte(script))) {
 		for text != "" {
 			if err := ctx.Err(); err != nil {
 				return planner.MySQLError(err)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -9,41 +10,53 @@ import (
 	"os"
 	"strings"
 
-	"github.com/go-sql-driver/mysql"
-	"github.com/peterh/liner"
+	"golang.org/x/term"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/ebbdb/ebb/parser"
+	"github.com/ebbdb/ebb/render"
 )
 
 type sqlCommand struct {
 	Script   *os.File `arg:"" help:"A script to run; without it or -e, standard input or a prompt." optional:""`
 	Execute  string   `env:"-" help:"Statements to run." placeholder:"SQL" short:"e"`
 	Database string   `help:"The database to start in." short:"D"`
+	Format   string   `default:"table" enum:"table,csv,json,jsonl" env:"-" help:"How to print results: table, csv, json or jsonl."`
 }
 
 func (c *sqlCommand) Run(folder *folderFlags) error {
 	if c.Script != nil && c.Execute != "" {
 		return errors.New("give a script or -e, not both")
 	}
-	return folder.connect(c.Database, c.runOn)
+	return folder.connectPool(c.Database, func(db *sql.DB) error {
+		conn, err := db.Conn(context.Background())
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		s := shell{conn, render.Formats[c.Format]}
+		switch {
+		case c.Execute != "":
+			return s.runScript(strings.NewReader(c.Execute))
+		case c.Script != nil:
+			return s.runScript(c.Script)
+		case term.IsTerminal(int(os.Stdin.Fd())):
+			return s.prompt(db)
+		}
+		return s.runScript(os.Stdin)
+	})
 }
 
-func (c *sqlCommand) runOn(conn *sql.Conn) error {
-	switch input, _ := os.Stdin.Stat(); {
-	case c.Execute != "":
-		return runScript(conn, strings.NewReader(c.Execute))
-	case c.Script != nil:
-		return runScript(conn, c.Script)
-	case input != nil && input.Mode()&os.ModeCharDevice != 0:
-		return prompt(conn)
-	}
-	return runScript(conn, os.Stdin)
+type shell struct {
+	conn   *sql.Conn
+	format render.Format
 }
 
-// runScript stops at the first statement that fails.
-func runScript(conn *sql.Conn, script io.Reader) error {
+// runScript stops at the first statement that fails, and names the line on which that ends.
+func (s shell) runScript(script io.Reader) error {
 	var splitter parser.Splitter
-	lines := bufio.NewReader(script)
+	lines := bufio.NewReader(transform.NewReader(script, unicode.BOMOverride(transform.Nop)))
 	for number := 1; ; number++ {
 		line, readErr := lines.ReadString('\n')
 		last := errors.Is(readErr, io.EOF)
@@ -55,7 +68,7 @@ func runScript(conn *sql.Conn, script io.Reader) error {
 			statements = append(statements, splitter.Pending())
 		}
 		for _, statement := range statements {
-			if err := run(conn, statement); err != nil {
+			if _, err := s.run(statement); err != nil {
 				return fmt.Errorf("line %d: %w", number, err)
 			}
 		}
@@ -65,34 +78,20 @@ func runScript(conn *sql.Conn, script io.Reader) error {
 	}
 }
 
-// prompt keeps its history in memory only, as statements hold data that may have to be erased.
-func prompt(conn *sql.Conn) (err error) {
-	terminal := liner.NewLiner()
-	defer func() { err = errors.Join(err, terminal.Close()) }()
-	terminal.SetCtrlCAborts(true)
-	var splitter parser.Splitter
-	for {
-		fresh, label := splitter.Pending() == "", "ebb> "
-		if !fresh {
-			label = "  -> "
-		}
-		line, err := terminal.Prompt(label)
-		switch word := strings.ToLower(strings.Trim(line, " ;")); {
-		case errors.Is(err, liner.ErrPromptAborted):
-			splitter.Reset()
-		case errors.Is(err, io.EOF), fresh && (word == "exit" || word == "quit" || word == `\q`):
-			return nil
-		case err != nil:
-			return err
-		}
-		for _, statement := range splitter.Line(line + "\n") {
-			terminal.AppendHistory(strings.ReplaceAll(statement, "\n", " ") + ";")
-			err := run(conn, statement)
-			if _, refused := errors.AsType[*mysql.MySQLError](err); refused {
-				fmt.Fprintln(os.Stderr, err)
-			} else if err != nil {
-				return err
-			}
-		}
+// run prints a statement's results or, if it has none, its warnings.
+func (s shell) run(statement string) (hadResults bool, err error) {
+	hadResults, err = s.print(statement, os.Stdout, s.format)
+	if err == nil && !hadResults {
+		_, err = s.print("SHOW WARNINGS", os.Stderr, render.Lines)
 	}
+	return hadResults, err
+}
+
+func (s shell) print(statement string, to io.Writer, format render.Format) (printed bool, err error) {
+	rows, err := s.conn.QueryContext(context.Background(), statement)
+	if err != nil {
+		return false, err
+	}
+	defer rows.Close()
+	return render.All(to, rows, format)
 }

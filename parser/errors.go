@@ -13,6 +13,7 @@ const (
 	stateSyntax = "42000"
 
 	errTooDeep       = 1436 // ER_STACK_OVERRUN_NEED_MORE
+	errParserMemory  = 3170 // ER_CAPACITY_EXCEEDED
 	errLockTableName = 3568 // ER_UNRESOLVED_TABLE_LOCK
 
 	// nearLength is how much of the statement an error quotes.

@@ -20,6 +20,8 @@ import (
 type Config struct {
 	// Project is the catalog's name: Project.db.t means db.t.
 	Project string
+	// MaxTokens bounds a statement, and so the memory of its tree; 0 for no bound.
+	MaxTokens int
 	// Bind plans one of Ebb's statements when go-mysql-server meets it. An Expr's value is args[Expr.Child].
 	// The node must be an sql.ExecSourceRel.
 	Bind func(ctx *sql.Context, statement Statement, args []sql.Expression) (sql.Node, error)

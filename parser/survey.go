@@ -3,24 +3,10 @@ package parser
 import (
 	"strconv"
 	"strings"
-
-	"github.com/dolthub/vitess/go/mysql"
 )
 
 // MySQLVersion is the release of MySQL whose versioned comments Ebb runs, as those comments write it.
 const MySQLVersion = 80400
-
-const (
-	// maxDepth bounds a statement's tree, by a count of tokens that is never below its depth. The planner recurses
-	// over the tree, and Go cannot recover from a full stack. It leaves room for some 10,000 terms like "a = 1 OR".
-	maxDepth = 50_000
-	// maxNesting bounds parentheses and runs of prefix operators, as vitess bounds the former.
-	maxNesting = 200
-	// maxTerms bounds a chain of arithmetic, for which the planner's time grows faster than its length.
-	maxTerms = 1000
-	// branchDepth is the weight of one more table in FROM, or one more branch of a UNION.
-	branchDepth = 10
-)
 
 // findings are what survey learns of a text's first statement.
 type findings struct {
@@ -31,51 +17,26 @@ type findings struct {
 	versioned bool // it has /*! comments
 }
 
-// level is the count of tokens inside one pair of parentheses.
-type level struct {
-	run     int // since the last comma
-	inner   int // of the deepest group in that run
-	deepest int // of earlier runs
-	chained int // of joins and set operations, which commas do not end
-	terms   int // of arithmetic, since the last comma or logical word
-	inFrom  bool
-}
-
-func (l *level) depth() int { return l.chained + max(l.deepest, l.run+l.inner) }
-
 // survey is the one pass that every statement pays for.
 func (p *Parser) survey(src string, ansiQuotes bool) (findings, error) {
 	var (
 		s                               = scanner{src: src, ansiQuotes: ansiQuotes}
 		found                           = findings{end: len(src), plain: true}
-		levels                          = make([]level, 1, 16)
+		size                            = gauge{levels: make([]level, 1, 8), mostTokens: p.config.MaxTokens}
 		previous                        token
 		upper                           [16]byte
-		prefixes                        int
 		selects, defines, mayHoldOthers bool
 	)
 	for t := s.next(); t.kind != endOfText; previous, t = t, s.next() {
-		top := &levels[len(levels)-1]
-		top.run++
-		prefix := false
+		var keyword []byte
 		switch t.kind {
 		case word:
-			switch string(toUpper(upper[:0], t.text)) {
+			switch keyword = toUpper(upper[:0], t.text); string(keyword) {
 			case "SELECT":
 				selects = true
 			case "INSERT", "UPDATE", "DELETE", "REPLACE", "WITH", "BEGIN", "COMMIT", "ROLLBACK":
-			case "NOT", "BINARY", "INTERVAL":
-				prefix = true
-			case "AND", "OR", "WHEN", "THEN":
-				top.terms = 0
 			case "FROM":
-				top.inFrom = true
 				found.plain = found.plain && (!previous.is("DELETE") || deletesWithoutAlias(s))
-			case "WHERE", "GROUP", "ORDER":
-				top.inFrom = false
-			case "UNION", "INTERSECT", "EXCEPT", "JOIN":
-				top.inFrom = false
-				top.chained += branchDepth
 			case "CREATE", "ALTER":
 				defines, found.plain = true, false
 			case "PROCEDURE", "FUNCTION", "TRIGGER", "EVENT":
@@ -93,48 +54,27 @@ func (p *Parser) survey(src string, ansiQuotes bool) (findings, error) {
 		case versioned:
 			found.plain, found.versioned = false, true
 		case symbol:
-			switch c := t.text[0]; c {
+			switch t.text[0] {
 			case ';':
 				if !mayHoldOthers {
 					found.end = t.start
 					return found, nil
 				}
-				levels = append(levels[:0], level{chained: levels[0].chained + 1})
 			case ',':
 				found.plain = found.plain && (!selects || previous.end() == t.start) // see columnTitle
-				top.deepest, top.run, top.inner, top.terms = max(top.deepest, top.run+top.inner), 0, 0, 0
-				if top.inFrom {
-					top.chained += branchDepth
-				}
-			case '(':
-				levels = append(levels, level{})
-			case ')':
-				if len(levels) > 1 {
-					levels = levels[:len(levels)-1]
-					outer := &levels[len(levels)-1]
-					outer.inner = max(outer.inner, top.depth())
-				}
 			case '?':
 				found.params++
 			case '.':
 				found.plain = found.plain && !p.isQualifier(previous)
 			case '@', ':':
 				found.plain = false
-			case '*', '%':
-				top.terms++
-			case '-', '+', '!', '~', '/':
-				top.terms++
-				prefix = true
+			case '-', '/':
 				found.plain = found.plain && !opensFalseComment(previous, t)
 			}
 		case endOfText, quoted, text, number, unclosed:
 		}
-		if prefixes++; !prefix {
-			prefixes = 0
-		}
-		if prefixes > maxNesting || top.terms > maxTerms || len(levels) > maxNesting || levels[len(levels)-1].depth() > maxDepth {
-			return findings{}, mysql.NewSQLError(errTooDeep, mysql.SSUnknownSQLState,
-				"the statement nests too deeply at position %d: split it, or use IN in place of a long chain of OR", t.start+1)
+		if err := size.add(previous, t, keyword); err != nil {
+			return findings{}, err
 		}
 	}
 	return found, nil

@@ -200,6 +200,9 @@ func (d database) GetViewDefinition(ctx *sql.Context, name string) (sql.ViewDefi
 			return sql.ViewDefinition{}, false, err
 		}
 	}
+	if err := st.countView(); err != nil {
+		return sql.ViewDefinition{}, false, err
+	}
 	if st.phase == binding {
 		st.viewHome = d
 		if ctx.GetCurrentDatabase() == "" {

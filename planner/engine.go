@@ -23,6 +23,7 @@ import (
 	grants "github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/catalog"
 	"github.com/ebbdb/ebb/folders"
+	"github.com/ebbdb/ebb/planner/budget"
 	"github.com/ebbdb/ebb/planner/vector"
 	"github.com/ebbdb/ebb/storage"
 	"github.com/ebbdb/ebb/stream"
@@ -58,6 +59,7 @@ type Engine struct {
 	shapes    *otter.Cache[*catalog.Table, *shape]
 	events    *scheduler
 	columnar  *vector.Executor
+	memory    budget.Pool
 	jobs      *ttl.Scheduler
 	positions stream.Positions
 	folders   *folders.Tree
@@ -70,6 +72,7 @@ type Engine struct {
 // codec.SortKey, and must outlive the engine.
 func Open(store *storage.Store, config Config) (*Engine, error) {
 	config.Project = cmp.Or(config.Project, "main")
+	config.QueryMemory = cmp.Or(config.QueryMemory, defaultQueryMemory)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	cat, err := catalog.Open(store)
 	if err != nil {
@@ -80,16 +83,18 @@ func Open(store *storage.Store, config Config) (*Engine, error) {
 		config:   config,
 		store:    store,
 		catalog:  cat,
-		parser:   newSyntax(config.Project),
+		parser:   newSyntax(config),
 		shapes:   otter.Must(&otter.Options[*catalog.Table, *shape]{MaximumSize: cachedShapes}),
 		sessions: map[uint32]*Session{},
 	}
 	overrides := sql.EngineOverrides{Builder: sql.BuilderOverrides{Parser: e.parser}, SchemaFormatter: formatter{sql.DefaultMySQLSchemaFormatter}}
+	overrides.CostedIndexScanExpressionFilter = fewRanges{}
 	e.analyzer = analyzer.NewBuilder(provider{e}).AddOverrides(overrides).Build()
 	e.library = sqle.New(e.analyzer, nil)
 	e.stock = rowexec.NewBuilder(nil, overrides)
 	e.analyzer.Runner, e.analyzer.ExecBuilder.Runner, e.stock.Runner = e, e, e
 	e.analyzer.ExecBuilder.PriorityBuilder = overrider{e}
+	e.memory.Limit = config.QueryMemory
 	e.columnar = e.newExecutor()
 	e.analyzer.Catalog.StatsProvider = noStatistics{}
 	if err := e.destroyTemporaryTables(); err != nil {

@@ -179,8 +179,9 @@ func (st *statement) atomically(ctx *sql.Context, do func() (Result, error)) (re
 	if err := st.begin(ctx); err != nil {
 		return Result{}, err
 	}
-	s.statement = st
+	s.statement, st.memory.Pool = st, &s.engine.memory
 	defer func() {
+		defer st.memory.Close()
 		if r := recover(); r != nil {
 			err = s.panicked(r)
 		}

@@ -22,6 +22,7 @@ var (
 func init() {
 	addFunctions(exact.Functions()...)
 	addFunctions(mend.Functions()...)
+	addFunctions(mend.Bounded(functions)...)
 }
 
 type handler struct {

@@ -30,7 +30,7 @@ func (e *Engine) newExecutor() *vector.Executor {
 			}
 			return e.analyzer.ExecBuilder.Build(ctx, node, outer)
 		},
-		Memory: cmp.Or(e.config.QueryMemory, defaultQueryMemory),
+		Memory: &e.memory,
 		Ran:    func(ctx *sql.Context) { SessionOf(ctx).path = "columnar" },
 	}
 }

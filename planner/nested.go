@@ -7,6 +7,7 @@ import (
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/ebbdb/ebb/parser"
+	"github.com/ebbdb/ebb/planner/budget"
 	"github.com/ebbdb/ebb/planner/mend"
 )
 
@@ -68,18 +69,22 @@ func (c *collector) Columns(_ *sql.Context, schema sql.Schema) error {
 	return nil
 }
 
-func (c *collector) Row(_ *sql.Context, row sql.Row) error {
+func (c *collector) Row(ctx *sql.Context, row sql.Row) error {
 	if len(c.rows) == c.limit && c.limit > 0 {
 		return errEnough
 	}
 	c.rows = append(c.rows, row.Copy())
-	return nil
+	return budget.Of(ctx).Charge(budget.OfRow(row))
 }
 
 // overrider executes the nodes that go-mysql-server would get wrong wherever they stand in a plan.
 type overrider struct{ engine *Engine }
 
 func (o overrider) Build(ctx *sql.Context, node sql.Node, row sql.Row) (sql.RowIter, error) {
+	// A join builds its inner side for each row, and may read no table that would notice a KILL.
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	if _, ok := node.(*plan.LoadData); ok {
 		return statementOf(ctx).loader.open(ctx)
 	}

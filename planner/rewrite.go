@@ -28,13 +28,19 @@ func (st *statement) beforeOptimizing(ctx *sql.Context, node sql.Node) (sql.Node
 		return nil, err
 	}
 	var early mend.Early
+	var size planGauge
 	node, _, err = rewriteExpressions(ctx, node, func(ctx *sql.Context, e sql.Expression) (sql.Expression, transform.TreeIdentity, error) {
 		if match, ok := e.(*expression.MatchAgainst); ok {
 			e, err := takeSearchMode(ctx, match)
 			return e, transform.NewTree, err
 		}
 		return early.Expression(ctx, e)
-	}, early.Node)
+	}, func(ctx *sql.Context, n sql.Node) (sql.Node, transform.TreeIdentity, error) {
+		if err := size.add(n); err != nil {
+			return nil, transform.SameTree, err
+		}
+		return early.Node(ctx, n)
+	})
 	if create, ok := node.(*plan.CreateTable); ok && err == nil && st.ast.(*ast.DDL).TableSpec == nil {
 		err = mend.TypeCopiedColumns(ctx, create)
 	}
@@ -46,7 +52,7 @@ func (st *statement) rewrite(ctx *sql.Context, node sql.Node) (sql.Node, error) 
 	if _, copies := selectOf(st.ast); !st.queries() && !copies {
 		return node, nil
 	}
-	node, _, err := rewriteExpressions(ctx, node, supply, nil)
+	node, _, err := rewriteExpressions(ctx, node, supply, seekListed)
 	if err != nil {
 		return nil, err
 	}
@@ -105,10 +111,14 @@ func rewriteExpressions(ctx *sql.Context, node sql.Node, f transform.ExprFunc, f
 			return f(ctx, e)
 		}
 		query, same, err := rewriteExpressions(ctx, subquery.Query, f, finish)
-		if same || err != nil {
-			return e, same, err
+		if err != nil {
+			return nil, same, err
 		}
-		return subquery.WithQuery(query), same, nil
+		if !same {
+			e = subquery.WithQuery(query)
+		}
+		e, sameSubquery, err := f(ctx, e)
+		return e, same && sameSubquery, err
 	}
 	return transform.NodeWithOpaque(ctx, node, func(ctx *sql.Context, n sql.Node) (sql.Node, transform.TreeIdentity, error) {
 		same := transform.SameTree

@@ -12,6 +12,7 @@ import (
 
 	grants "github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/catalog"
+	"github.com/ebbdb/ebb/planner/budget"
 	"github.com/ebbdb/ebb/storage"
 )
 
@@ -41,6 +42,11 @@ type Session struct {
 
 	// judge is the session in which row access policies are evaluated.
 	judge *Session
+
+	// variables counts the memory of the user variables.
+	variables *budget.Account
+	// settingsRead says that no session variable was set since SettingsChanged was asked.
+	settingsRead bool
 
 	cache planCache
 	// path names the fast path that serves the statement, if any; lastPath, the one before.
@@ -137,6 +143,10 @@ func (s *Session) release() {
 	}
 	s.rollback()
 	s.unlockTables()
+	if s.variables != nil {
+		s.variables.Close()
+	}
+	s.variables, s.settingsRead = nil, false
 	if _, err := s.engine.library.LS.ReleaseAll(s.Context(context.Background())); err != nil {
 		s.engine.config.Log.Error("release named locks", "connection", s.ID(), "error", err)
 	}

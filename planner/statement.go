@@ -12,6 +12,7 @@ import (
 
 	"github.com/ebbdb/ebb/catalog"
 	"github.com/ebbdb/ebb/parser"
+	"github.com/ebbdb/ebb/planner/budget"
 	"github.com/ebbdb/ebb/storage"
 )
 
@@ -86,16 +87,18 @@ type statement struct {
 	savepoint storage.Savepoint
 	answered  bool // the client has been sent columns
 
-	catalog  catalog.Snapshot
-	database string   // if set, stands in for the current database
-	viewHome database // of the view that is about to be parsed
-	zone     *time.Location
-	past     pastState
-	used     []*access
-	writers  map[catalog.ID]*rowWriter
-	redacted string
-	cached   bool // run by the plan cache, with no syntax tree
-	loader   *loader
+	catalog    catalog.Snapshot
+	database   string   // if set, stands in for the current database
+	viewHome   database // of the view that is about to be parsed
+	expansions int      // of views, so far
+	zone       *time.Location
+	past       pastState
+	used       []*access
+	writers    map[catalog.ID]*rowWriter
+	redacted   string
+	cached     bool // run by the plan cache, with no syntax tree
+	loader     *loader
+	memory     budget.Account
 
 	// step and offset are those of automatic values, once step is not 0.
 	step, offset uint64

@@ -16,8 +16,8 @@ type syntax struct{ *parser.Parser }
 
 var _ sql.Parser = syntax{}
 
-func newSyntax(project string) syntax {
-	return syntax{parser.New(parser.Config{Project: project, Bind: bindOwn})}
+func newSyntax(config Config) syntax {
+	return syntax{parser.New(parser.Config{Project: config.Project, MaxTokens: int(max(config.QueryMemory/tokenBytes, leastTokens)), Bind: bindOwn})}
 }
 
 func (p syntax) first(ctx context.Context, text string, multi bool, options ast.ParserOptions) (parser.Parsed, error) {
@@ -27,6 +27,7 @@ func (p syntax) first(ctx context.Context, text string, multi bool, options ast.
 		if function, ok := parser.StatementOf(parsed.Statement).(*parser.CreateFunction); ok {
 			parser.Walk(function.Procedure, steer)
 		}
+		err = checkTree(parsed.Statement)
 	}
 	return parsed, err
 }
@@ -99,7 +100,7 @@ func needsSteering(parsed parser.Parsed) bool {
 	return strings.Count(lower, "select") > 1 || comparesFraction(lower) || slices.ContainsFunc(steeredWords, func(word string) bool { return strings.Contains(lower, word) })
 }
 
-var steeredWords = []string{"against", "row_", "interval", "over", "timestampadd", "decimal", "~", "utc_date", "utc_time"}
+var steeredWords = []string{"against", "binary", "row_", "interval", "over", "timestampadd", "decimal", "~", "utc_date", "utc_time"}
 
 func steer(node any) bool {
 	switch n := node.(type) {
@@ -115,6 +116,8 @@ func steer(node any) bool {
 	case *ast.Select:
 		revealPeriod(n)
 		mendGrouping(n)
+	case *ast.SetOp:
+		balanceUnion(n)
 	case *ast.DDL:
 		qualifyParents(n)
 	case *ast.ColumnType:

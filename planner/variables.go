@@ -74,6 +74,9 @@ func (s *Session) SetUserVariable(ctx *sql.Context, name string, value any, typ 
 	if t, ok := value.(time.Time); ok && t.Nanosecond() != 0 {
 		typ = types.DatetimeMaxPrecision
 	}
+	if err := s.chargeVariable(ctx, name, value); err != nil {
+		return err
+	}
 	return s.BaseSession.SetUserVariable(ctx, name, value, typ)
 }
 
@@ -92,6 +95,14 @@ func (s *Session) SetSessionVariable(ctx *sql.Context, name string, value any) e
 		}
 		s.asOf = at
 	}
+	s.settingsRead = false
 	s.cache.settingChanged(strings.ToLower(name))
 	return s.BaseSession.SetSessionVariable(ctx, name, value)
+}
+
+// SettingsChanged reports whether a session variable may have changed since it was last asked.
+func (s *Session) SettingsChanged() bool {
+	changed := !s.settingsRead
+	s.settingsRead = true
+	return changed
 }

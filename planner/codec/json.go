@@ -26,6 +26,9 @@ func ParseJSON(text string) (sql.JSONWrapper, error) {
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return nil, sql.ErrInvalidJson.New("text follows the document")
 	}
+	if _, err := Measure(document); err != nil {
+		return nil, err
+	}
 	document, err := settleNumbers(document)
 	if err != nil {
 		return nil, sql.ErrInvalidJson.New(err.Error())

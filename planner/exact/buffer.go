@@ -9,6 +9,8 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/types"
+
+	"github.com/ebbdb/ebb/planner/budget"
 )
 
 // buffer aggregates one group.
@@ -18,6 +20,7 @@ type buffer struct {
 	total  Total
 	seen   map[string]struct{}
 	key    bytes.Buffer
+	held   budget.Holding
 }
 
 // NewBuffer implements sql.Aggregation.
@@ -48,6 +51,9 @@ func (b *buffer) Update(ctx *sql.Context, row sql.Row) error {
 			return nil
 		}
 		b.seen[b.key.String()] = struct{}{}
+		if err := b.held.Add(ctx, budget.OfKey(b.key.Bytes())); err != nil {
+			return err
+		}
 	}
 	if b.Kind == Count {
 		return nil
@@ -63,6 +69,7 @@ func (b *buffer) Eval(*sql.Context) (any, error) {
 }
 
 func (b *buffer) Dispose(ctx *sql.Context) {
+	b.held.Release()
 	for _, arg := range b.Args {
 		expression.Dispose(ctx, arg)
 	}

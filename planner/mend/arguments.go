@@ -22,8 +22,8 @@ func (s signature) apply(ctx *sql.Context, args []sql.Expression) []sql.Expressi
 	return changedAt(args, func(i int, e sql.Expression) sql.Expression { return s[min(i, len(s)-1)](ctx, e) })
 }
 
-func byName(groups map[string]signature) map[string]signature {
-	all := map[string]signature{}
+func byName[T any](groups map[string]T) map[string]T {
+	all := map[string]T{}
 	for names, s := range groups {
 		for name := range strings.FieldsSeq(names) {
 			all[name] = s

@@ -25,7 +25,7 @@ type assigned struct {
 }
 
 func needsCare(column sql.Type, checkRange bool) bool {
-	return types.IsJSON(column) || types.IsTime(column) || checkRange && sql.IsNumberType(column)
+	return types.IsJSON(column) || types.IsTime(column) || types.IsGeometry(column) || checkRange && sql.IsNumberType(column)
 }
 
 func (a *assigned) Children() []sql.Expression { return []sql.Expression{a.Expression} }
@@ -73,6 +73,8 @@ func ForColumn(ctx *sql.Context, v any, column sql.Type) (any, error) {
 	switch {
 	case types.IsJSON(column) && isText:
 		return codec.ParseJSON(text)
+	case types.IsGeometry(column):
+		return v, checkStoredGeometry(v)
 	case !types.IsTime(column):
 	case isText && len(text) > len(time.DateTime) && strings.ContainsAny(text[len(time.DateTime):], "+-Z"):
 		if instant, err := time.Parse(time.RFC3339Nano, strings.Replace(text, " ", "T", 1)); err == nil {

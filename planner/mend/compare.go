@@ -91,6 +91,9 @@ func (e exactIn) Eval(ctx *sql.Context, row sql.Row) (any, error) {
 }
 
 func mendIn(ctx *sql.Context, in *expression.InTuple) (sql.Expression, error) {
+	if set := asSet(ctx, in); set != nil {
+		return set, nil
+	}
 	if left, changed := exactly(ctx, in.Left(), in.Right().Children()); changed {
 		return in.WithChildren(ctx, left, in.Right())
 	}
@@ -100,6 +103,9 @@ func mendIn(ctx *sql.Context, in *expression.InTuple) (sql.Expression, error) {
 // mendHashedIn corrects the type under which a list is hashed, which comes from its first element.
 func mendHashedIn(ctx *sql.Context, in *expression.HashInTuple) (sql.Expression, error) {
 	left, list := in.Left(), in.Right().(expression.Tuple)
+	if set := asSet(ctx, expression.NewInTuple(left, list)); set != nil {
+		return set, nil
+	}
 	t := left.Type(ctx)
 	all := func(is func(sql.Type) bool) bool {
 		return is(t) && !slices.ContainsFunc(list, func(e sql.Expression) bool { return !is(e.Type(ctx)) && !types.IsNullType(e.Type(ctx)) })

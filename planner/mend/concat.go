@@ -11,6 +11,8 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/expression/function/aggregation"
 	"github.com/dolthub/go-mysql-server/sql/types"
+
+	"github.com/ebbdb/ebb/planner/budget"
 )
 
 // groupConcat is GROUP_CONCAT. go-mysql-server's drops empty texts and all arguments but the first,
@@ -32,7 +34,7 @@ func newGroupConcat(original *aggregation.GroupConcat) *groupConcat {
 	field := reflect.ValueOf(original).Elem().FieldByName
 	g := &groupConcat{
 		original: original, children: original.Children(),
-		distinct: field("distinct").String() != "", separator: field("separator").String(), limit: int(field("maxLen").Int()),
+		distinct: field("distinct").String() != "", separator: field("separator").String(), limit: int(min(uint64(field("maxLen").Int()), uint64(maxValue()))),
 	}
 	for _, key := range field("sortConditions").Seq2() {
 		g.descending = append(g.descending, key.FieldByName("Order").Uint() == uint64(sql.Descending))
@@ -87,11 +89,15 @@ type concatBuffer struct {
 	seen map[string]bool
 	// rows hold the values of the children.
 	rows []sql.Row
+	held budget.Holding
 }
 
-func (*concatBuffer) Dispose(*sql.Context) {}
+func (b *concatBuffer) Dispose(*sql.Context) { b.held.Release() }
 
 func (b *concatBuffer) Update(ctx *sql.Context, row sql.Row) (err error) {
+	if len(b.descending) == 0 && !b.distinct && (len(b.rows)-1)*len(b.separator) > b.limit {
+		return nil // It would be cut off.
+	}
 	values := make(sql.Row, len(b.children))
 	for i, e := range b.children {
 		if values[i], err = e.Eval(ctx, row); err != nil || values[i] == nil && i >= len(b.descending) {
@@ -106,7 +112,7 @@ func (b *concatBuffer) Update(ctx *sql.Context, row sql.Row) (err error) {
 		b.seen[string(key)] = true
 	}
 	b.rows = append(b.rows, values)
-	return nil
+	return b.held.Add(ctx, 2*budget.OfRow(values))
 }
 
 // sort puts NULL first. Without ORDER BY, MySQL gives distinct values in order too.

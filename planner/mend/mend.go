@@ -97,6 +97,8 @@ func (p *Pass) Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, t
 		mended, err = mendHashedIn(ctx, e)
 	case *expression.InTuple:
 		mended, err = mendIn(ctx, e)
+	case *plan.Subquery:
+		mended = meteredSubquery(e)
 	case *plan.InSubquery:
 		mended = mendInSubquery(ctx, e)
 	case expression.Comparer, *expression.Between:
@@ -123,13 +125,17 @@ func (p *Pass) Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, t
 func (p *Pass) Node(ctx *sql.Context, node sql.Node) (sql.Node, transform.TreeIdentity, error) {
 	switch n := node.(type) {
 	case *plan.HashLookup:
-		return mendJoinKeys(ctx, n), transform.NewTree, nil
+		return withMeter(ctx, mendJoinKeys(ctx, n))
 	case *plan.InsertInto:
 		return mendInsert(ctx, n, !p.Lenient && sql.LoadSqlMode(ctx).Strict())
 	case *plan.Into:
-		return labelInto(ctx, n)
+		labelled, _, err := labelInto(ctx, n)
+		if err != nil {
+			return nil, transform.SameTree, err
+		}
+		return withMeter(ctx, labelled)
 	}
-	return node, transform.SameTree, nil
+	return withMeter(ctx, node)
 }
 
 // lacksCollation reports whether t is the text type that go-mysql-server gives any computed text.

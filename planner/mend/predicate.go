@@ -25,7 +25,10 @@ func restated(ctx *sql.Context, e sql.Expression) sql.Expression {
 		}
 	case *expression.InTuple:
 		list, _ := e.Right().(expression.Tuple)
-		if len(list) > 0 && !slices.ContainsFunc(list, func(row sql.Expression) bool { return !areTextRows(ctx, e.Left(), row) }) {
+		if other := withOwnNumbers(ctx, e); other != nil {
+			return other
+		}
+		if len(list) > 0 && !slices.ContainsFunc(list, func(row sql.Expression) bool { return !areTextRows(ctx, e.Left(), row) }) && asSet(ctx, e) == nil {
 			return anyEqual(e.Left(), list)
 		}
 	case *expression.Equals, *expression.NullSafeEquals, *expression.LessThan, *expression.LessThanOrEqual, *expression.GreaterThan, *expression.GreaterThanOrEqual:

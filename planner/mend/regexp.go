@@ -11,6 +11,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/types"
+	"github.com/dolthub/vitess/go/mysql"
 	kinds "gopkg.in/src-d/go-errors.v1"
 )
 
@@ -24,6 +25,9 @@ var (
 
 // matchTimeout ends a match that backtracks without end, which KILL could not.
 const matchTimeout = 2 * time.Second
+
+// maxPattern bounds the memory and the stack that compiling takes.
+const maxPattern = 256 << 10
 
 // Each letter of a signature is an argument: the text, the pattern, the replacement, the position
 // to start at, the occurrence, whether to return the end, and the flags.
@@ -219,11 +223,14 @@ func expand(out *strings.Builder, replacement string, match *regexp2.Match) erro
 				return ErrRegexpIndex.New()
 			}
 			out.WriteString(match.GroupByNumber(group).String())
+			if err := CheckSize("regexp_replace", float64(out.Len())); err != nil {
+				return err
+			}
 		case c != '\\':
 			out.WriteByte(c)
 		}
 	}
-	return nil
+	return CheckSize("regexp_replace", float64(out.Len()))
 }
 
 // posixClasses spells ICU's POSIX classes, which stand inside brackets, in terms that regexp2 knows.
@@ -233,6 +240,9 @@ var posixClasses = strings.NewReplacer(
 	"[:print:]", `\P{C}`, "[:graph:]", `\p{L}\p{M}\p{N}\p{P}\p{S}`, "[:word:]", `\w`)
 
 func compile(function string, s search, ignoreCase bool) (*compiled, error) {
+	if len(s.pattern) > maxPattern {
+		return nil, mysql.NewSQLError(3700, "", "The regular expression pattern exceeds limits on size or complexity: it may have %d bytes", maxPattern)
+	}
 	if s.pattern == "" {
 		return nil, ErrRegexpArgument.New()
 	}

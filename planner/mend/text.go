@@ -1,6 +1,8 @@
 package mend
 
 import (
+	"bytes"
+	"encoding/binary"
 	"slices"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -40,14 +42,11 @@ func forCharacters(t sql.Type) func(*sql.Context, []sql.Expression) sql.Type {
 	}
 }
 
-// longestPadding is MySQL's default max_allowed_packet, beyond which it gives NULL too.
-const longestPadding = 64 << 20
-
 // padded returns the text, cut to the length, and what fills it up.
 func (c *call) padded() (text, fill string) {
 	characters, length, pad := []rune(c.text(0)), c.integer(1), []rune(c.text(2))
 	switch missing := int(length) - len(characters); {
-	case length < 0 || length > longestPadding:
+	case length < 0:
 		c.null = true
 	case missing <= 0:
 		return string(characters[:length]), ""
@@ -61,24 +60,32 @@ func (c *call) padded() (text, fill string) {
 func (c *call) find(needle, haystack int, from int64) int64 {
 	collation, _ := collationOf(c.ctx, c.args[:2])
 	wanted, text := weights(c.text(needle), collation), weights(c.text(haystack), collation)
-	for at := from - 1; at >= 0 && at <= int64(len(text)-len(wanted)); at++ {
-		if slices.Equal(text[at:][:len(wanted)], wanted) {
-			return at + 1
+	if from < 1 || from-1 > int64(len(text)/weightSize) {
+		return 0
+	}
+	for at := int(from-1) * weightSize; ; at++ {
+		n := bytes.Index(text[at:], wanted)
+		if n < 0 {
+			return 0
+		}
+		if at += n; at%weightSize == 0 {
+			return int64(at/weightSize) + 1
 		}
 	}
-	return 0
 }
 
-func weights(text string, collation sql.CollationID) (list []int32) {
+const weightSize = 4
+
+func weights(text string, collation sql.CollationID) (list []byte) {
 	weigh := collation.Sorter()
 	if collation == sql.Collation_binary || weigh == nil {
 		for _, b := range []byte(text) {
-			list = append(list, int32(b))
+			list = binary.BigEndian.AppendUint32(list, uint32(b))
 		}
 		return list
 	}
 	for _, r := range text {
-		list = append(list, weigh(r))
+		list = binary.BigEndian.AppendUint32(list, uint32(weigh(r)))
 	}
 	return list
 }

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"io"
 	"math"
-	"sync/atomic"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/go-mysql-server/sql/types"
 
+	"github.com/ebbdb/ebb/planner/budget"
 	"github.com/ebbdb/ebb/planner/codec"
 )
 
@@ -37,12 +37,10 @@ func Variables() []sql.SystemVariable {
 type Executor struct {
 	// General runs a plan on the general path.
 	General func(*sql.Context, sql.Node, sql.Row) (sql.RowIter, error)
-	// Memory is how many bytes all running plans together may hold.
-	Memory int64
+	// Memory is shared with the row engine.
+	Memory *budget.Pool
 	// Ran is told of each plan that was not handed back.
 	Ran func(*sql.Context)
-
-	held atomic.Int64
 }
 
 // Rewrite replaces the largest parts of an analyzed plan that the executor supports and would run faster.
@@ -207,6 +205,7 @@ func draw(n node) string {
 func (q *query) begin(ctx *sql.Context) (*run, error) {
 	zone, err := codec.Zone(ctx)
 	r := &run{query: q, ctx: ctx, zone: zone, sieves: map[sql.ColumnId][]*sieve{}}
+	r.memory.Pool = q.executor.Memory
 	for i := 0; i < len(q.scalars) && err == nil; i++ {
 		err = q.scalars[i].run(r)
 	}
@@ -224,7 +223,7 @@ func (p *Plan) RowIter(ctx *sql.Context, outer sql.Row) (sql.RowIter, error) {
 	if err != nil {
 		r.close()
 		// Without groups or sorts the general path needs no memory for the rows.
-		if errors.Is(err, ErrGiveUp) || errors.Is(err, errMemory) && !p.blocks {
+		if errors.Is(err, ErrGiveUp) || errors.Is(err, budget.ErrMemory) && !p.blocks {
 			return p.executor.General(ctx, p.original, outer)
 		}
 		return nil, err

@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"github.com/dolthub/go-mysql-server/sql"
-	"github.com/dolthub/vitess/go/mysql"
+
+	"github.com/ebbdb/ebb/planner/budget"
 )
 
 var (
@@ -17,9 +18,6 @@ var (
 	ErrGiveUp = errors.New("the columnar executor cannot run this exactly")
 	// errSlow makes an expression go row by row for one batch: a value overflowed, or is boxed.
 	errSlow = fmt.Errorf("%w: a value does not fit its kernel", ErrGiveUp)
-
-	errMemory = mysql.NewSQLError(mysql.EROutOfSortMemory, "HY001",
-		"Out of memory: the query needs more than is free for joins, groups and sorts. Narrow it, or raise --memory")
 )
 
 // node is one step of a columnar plan.
@@ -67,7 +65,7 @@ type run struct {
 	offered int // sieves so far
 	// general is held while go-mysql-server's expressions run, since they share the session.
 	general sync.Mutex
-	held    atomic.Int64
+	memory  budget.Account
 }
 
 // worker is one goroutine's state.
@@ -93,14 +91,13 @@ func (r *run) charge(held *int64, size int64) error {
 		return nil
 	}
 	*held = size
-	r.held.Add(more)
-	if r.executor.held.Add(more) > r.executor.Memory && more > 0 || size > maxColumnBytes {
-		return errMemory
+	if err := r.memory.Charge(more); err != nil || size <= maxColumnBytes {
+		return err
 	}
-	return nil
+	return budget.ErrMemory
 }
 
-func (r *run) close() { r.executor.held.Add(-r.held.Swap(0)) }
+func (r *run) close() { r.memory.Close() }
 
 func parallelism(p *pipeline) int {
 	const morselsPerWorker = 4

@@ -9,6 +9,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/vitess/go/sqltypes"
 
+	"github.com/ebbdb/ebb/planner/budget"
 	"github.com/ebbdb/ebb/planner/codec"
 	"github.com/ebbdb/ebb/storage"
 )
@@ -81,7 +82,7 @@ func (s *Sweep) Run(ctx *sql.Context, visit func(b *storage.Batch, rows []int32,
 	if err == nil {
 		p, err = s.relation.node.start(r, sql.NewColSet(s.ids...))
 	}
-	if errors.Is(err, errMemory) && !s.compiler.blocks {
+	if errors.Is(err, budget.ErrMemory) && !s.compiler.blocks {
 		return ErrGiveUp
 	} else if err != nil {
 		return err

@@ -45,7 +45,6 @@ type Service struct {
 	http     *http.Server
 	// certificate names the hosts that requests may ask for. It is nil without TLS.
 	certificate *x509.Certificate
-	attempts    *attempts
 	logins      *otter.Cache[loginKey, server.Visitor]
 	stop        context.CancelFunc
 	running     sync.WaitGroup
@@ -58,7 +57,7 @@ func Listen(ctx context.Context, address string, database *server.Server, certif
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{URL: "http://" + listener.Addr().String(), database: database, attempts: newAttempts(), logins: newLogins()}
+	s := &Service{URL: "http://" + listener.Addr().String(), database: database, logins: newLogins()}
 	if secure || needsTLS(listener.Addr()) {
 		s.URL, s.certificate = "https://"+listener.Addr().String(), certificate.Leaf
 		listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12})

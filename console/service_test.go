@@ -97,12 +97,12 @@ func TestMetrics(t *testing.T) {
 func TestLoginAttemptsAreLimited(t *testing.T) {
 	s := startSite(t, "127.0.0.1:0")
 	s.root.Run("CREATE USER ada IDENTIFIED BY 'secret'")
-	for range failuresPerUser {
+	for range server.FailuresPerUser {
 		assert.Equal(t, http.StatusUnauthorized, statusOf(s.metrics("ada", "wrong")))
 	}
 	assert.Equal(t, http.StatusTooManyRequests, statusOf(s.metrics("ada", servertest.Password)))
 	assert.Equal(t, http.StatusOK, statusOf(s.metrics("root", servertest.Password)))
-	for i := range failuresPerAddress - failuresPerUser {
+	for i := range server.FailuresPerAddress - server.FailuresPerUser {
 		assert.Equal(t, http.StatusUnauthorized, statusOf(s.metrics(strings.Repeat("x", i+1), "wrong")))
 	}
 	assert.Equal(t, http.StatusTooManyRequests, statusOf(s.metrics("root", servertest.Password)))

@@ -37,9 +37,8 @@ type statement struct {
 
 // nextCommand reads and answers one command. An error ends the connection.
 func (c *connection) nextCommand(ctx context.Context, hangUp func()) error {
-	// The answer goes out first, so that the client does not wait for the bookkeeping.
-	if err := errors.Join(c.wire.Flush(), c.limitIdleTime()); err != nil {
-		return err
+	if c.session.SettingsChanged() {
+		c.wire.Timeouts = wire.Timeouts{Idle: c.timeout("wait_timeout"), Read: c.timeout("net_read_timeout"), Write: c.timeout("net_write_timeout")}
 	}
 	command, body, err := c.wire.ReadCommand()
 	if err != nil {

@@ -23,6 +23,8 @@ import (
 const (
 	loginTimeout   = 10 * time.Second
 	maxLoginPacket = 128 << 10
+	// leastGreeted clients may be logging in at once, or max_connections if that is more.
+	leastGreeted = 1000
 )
 
 // connection is one client.
@@ -34,8 +36,6 @@ type connection struct {
 	trusted bool // see Server.Pipe
 	session *planner.Session
 	result  resultWriter
-	// idleUntil is the socket's read deadline.
-	idleUntil time.Time
 
 	statements    map[uint32]*statement
 	lastStatement uint32
@@ -51,18 +51,30 @@ func (s *Server) serve(socket net.Conn, secure *tls.Config) {
 	defer c.survivePanic()
 	defer c.endSession()
 
-	err := socket.SetDeadline(time.Now().Add(loginTimeout))
-	var hello *wire.Hello
-	if err == nil {
-		hello, err = c.wire.Greet(ctx, c.id, Version, secure)
-	}
-	if err == nil {
-		err = c.login(ctx, hello, hangUp)
-	}
+	err := c.greet(ctx, secure, hangUp)
+	c.wire.OnHangUp(hangUp)
 	for err == nil {
 		err = c.nextCommand(ctx, hangUp)
 	}
 	c.wire.Abort(err)
+}
+
+var errTooManyConnections = mysql.NewSQLError(mysql.ERConCount, "08004", "Too many connections")
+
+// greet takes a new client as far as its session.
+func (c *connection) greet(ctx context.Context, secure *tls.Config, hangUp func()) error {
+	defer c.server.greeted.Add(-1)
+	if c.server.greeted.Add(1) > max(globalNumber("max_connections"), leastGreeted) {
+		return errTooManyConnections
+	}
+	if err := c.socket.SetDeadline(time.Now().Add(loginTimeout)); err != nil {
+		return err
+	}
+	hello, err := c.wire.Greet(ctx, c.id, Version, secure)
+	if err != nil {
+		return err
+	}
+	return c.login(ctx, hello, hangUp)
 }
 
 // survivePanic ends only this connection. The panic's value may hold a user's data, so the log gets its type.
@@ -90,11 +102,14 @@ func (c *connection) authenticate(hello *wire.Hello) (*access.Login, error) {
 	if err != nil {
 		return nil, err
 	}
-	attempt := c.server.accounts.Attempt(hello.User, address.Addr())
-	if err := c.wire.Prove(hello, attempt); err != nil {
-		return nil, err
-	}
-	return attempt.Finish(hello.UsedPassword(), c.wire.Secure())
+	// A client that leaves halfway counts as a failure too, since it has learned whether its scramble was right.
+	return c.server.failures.try(address.Addr(), hello.User, func() (*access.Login, error) {
+		attempt := c.server.accounts.Attempt(hello.User, address.Addr())
+		if err := c.wire.Prove(hello, attempt); err != nil {
+			return nil, err
+		}
+		return attempt.Finish(hello.UsedPassword(), c.wire.Secure())
+	})
 }
 
 // login starts a new session for whoever the client proves to be.
@@ -118,9 +133,9 @@ func (c *connection) login(ctx context.Context, hello *wire.Hello, hangUp func()
 			return err
 		}
 	}
-	c.wire.MaxPacket, c.idleUntil = int(globalNumber("max_allowed_packet")), time.Time{}
+	c.wire.MaxPacket = int(globalNumber("max_allowed_packet"))
 	c.answer(nil)
-	return c.socket.SetDeadline(time.Time{})
+	return nil
 }
 
 // admit counts a session, even one that it refuses.
@@ -128,7 +143,7 @@ func (s *Server) admit(login *access.Login, secure bool) error {
 	// As in MySQL, one more place is kept for an administrator.
 	extra := s.loggedIn.Add(1) - globalNumber("max_connections")
 	if extra > 1 || extra == 1 && login.On(access.Object{})&access.Super == 0 {
-		return mysql.NewSQLError(mysql.ERConCount, "08004", "Too many connections")
+		return errTooManyConnections
 	}
 	return checkTransport(secure)
 }
@@ -168,16 +183,9 @@ func asNumber(value any) int64 {
 	return n
 }
 
-// limitIdleTime applies wait_timeout. It moves the deadline at most once a second, as that costs more than a look at the clock.
-func (c *connection) limitIdleTime() error {
-	value, err := c.session.GetSessionVariable(nil, "wait_timeout")
-	if err != nil {
-		return err
-	}
-	until := time.Now().Add(time.Duration(asNumber(value)) * time.Second)
-	if ahead := c.idleUntil.Sub(until); ahead >= 0 && ahead <= time.Second {
-		return nil
-	}
-	c.idleUntil = until.Add(time.Second)
-	return c.socket.SetReadDeadline(c.idleUntil)
+// timeout reads a session's variable that counts seconds.
+func (c *connection) timeout(variable string) time.Duration {
+	const longest = 365 * 24 * 60 * 60
+	value, _ := c.session.GetSessionVariable(nil, variable)
+	return time.Duration(min(asNumber(value), longest)) * time.Second
 }

@@ -1,6 +1,6 @@
 // Package server opens a data folder and serves it over MySQL's protocol: listener, login, sessions and limits.
 //
-// Start with Open here; connection.go follows one client. Each connection has one goroutine, and no statement adds one.
+// Start with Open here; connection.go follows one client. Each connection has one goroutine, and only a long statement adds one.
 package server
 
 import (
@@ -57,6 +57,8 @@ type Server struct {
 	running  sync.WaitGroup
 	lastID   atomic.Uint32
 	loggedIn atomic.Int64
+	greeted  atomic.Int64 // and not yet logged in
+	failures *failures
 }
 
 // setDefaults runs once, as go-mysql-server keeps global variables for the whole process.
@@ -77,7 +79,7 @@ func Open(config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{store: store, log: config.Log, started: time.Now()}
+	s := &Server{store: store, log: config.Log, started: time.Now(), failures: newFailures()}
 	if s.accounts, err = openAccounts(store, config.RootPassword); err == nil {
 		s.engine, err = planner.Open(store, planner.Config{
 			Project: config.Project, Log: config.Log, Accounts: s.accounts, FileDir: config.FileDir,
@@ -147,3 +149,6 @@ func (s *Server) Close() error {
 	}
 	return nil
 }
+
+// QueryMemory returns how many bytes the running statements and the user variables hold.
+func (s *Server) QueryMemory() int64 { return s.engine.QueryMemory() }

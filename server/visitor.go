@@ -24,8 +24,10 @@ func (s *Server) Authenticate(user, password string, from netip.Addr, secure boo
 		return Visitor{}, err
 	}
 	attempt := s.accounts.Attempt(user, from)
-	attempt.Password(password)
-	login, err := attempt.Finish(password != "", secure)
+	login, err := s.failures.try(from, user, func() (*access.Login, error) {
+		attempt.Password(password)
+		return attempt.Finish(password != "", secure)
+	})
 	if err != nil {
 		return Visitor{}, err
 	}

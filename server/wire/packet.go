@@ -12,6 +12,7 @@ import (
 	"io"
 	"net"
 	"slices"
+	"time"
 
 	"github.com/dolthub/vitess/go/mysql"
 )
@@ -35,6 +36,10 @@ type Conn struct {
 	MaxPacket int
 	// Capabilities are those that both sides have.
 	Capabilities uint32
+	Timeouts     Timeouts
+
+	readBy, writeBy deadline
+	watch           watch
 
 	socket   net.Conn
 	reader   *bufio.Reader
@@ -58,7 +63,7 @@ func (c *Conn) ReadCommand() (command byte, body []byte, err error) {
 		c.in = nil
 	}
 	c.sequence = 0
-	packet, err := c.read()
+	packet, err := c.readWithin(c.Timeouts.Idle)
 	if err == nil && len(packet) == 0 {
 		err = ErrMalformed
 	}
@@ -68,9 +73,19 @@ func (c *Conn) ReadCommand() (command byte, body []byte, err error) {
 	return packet[0], packet[1:], nil
 }
 
-func (c *Conn) read() ([]byte, error) {
-	if c.Flush() == nil {
+func (c *Conn) read() ([]byte, error) { return c.readWithin(c.Timeouts.Read) }
+
+func (c *Conn) readWithin(patience time.Duration) ([]byte, error) {
+	// The answer goes out first, so that the client does not wait for the bookkeeping.
+	if c.Flush() != nil {
+		return nil, c.err
+	}
+	c.resumeReading()
+	if c.err = c.readBy.extend(patience, c.socket, net.Conn.SetReadDeadline); c.err == nil {
 		c.err = c.readParts()
+	}
+	if c.err == nil {
+		c.pauseReading()
 	}
 	return c.in, c.err
 }
@@ -103,8 +118,10 @@ func (c *Conn) readParts() error {
 
 // Flush sends what has gathered.
 func (c *Conn) Flush() error {
-	if len(c.out) > 0 && c.err == nil {
-		_, c.err = c.socket.Write(c.out)
+	for left := c.out; len(left) > 0 && c.err == nil; left = left[min(len(left), writeStep):] {
+		if c.err = c.writeBy.extend(c.Timeouts.Write, c.socket, net.Conn.SetWriteDeadline); c.err == nil {
+			_, c.err = c.socket.Write(left[:min(len(left), writeStep)])
+		}
 	}
 	if c.out = c.out[:0]; cap(c.out) > 16*bufferSize {
 		c.out = nil

@@ -86,6 +86,10 @@ func (c *Conn) WriteFieldList(columns []Column, status Status) {
 	c.WriteEnd(status)
 }
 
+const packetsPerRow, leastRowLimit = 2, 16 << 20
+
+var errLongRow = mysql.NewSQLError(mysql.ERTooBigRowSize, "42000", "A row of the result is larger than twice max_allowed_packet")
+
 // Row builds one row straight in the connection's buffer. Give it one value for each column, in order, then End it.
 type Row struct {
 	conn    *Conn
@@ -130,14 +134,25 @@ func (r *Row) Int(n int64) {
 
 // String adds the value of a text or a binary column.
 func (r *Row) String(s string) {
-	r.out = appendString(r.out, s)
-	r.next++
+	if r.next++; r.fits(len(s)) {
+		r.out = appendString(r.out, s)
+	}
+}
+
+// fits keeps one row to a few times what a client may send, since it is built whole.
+func (r *Row) fits(more int) bool {
+	if len(r.out)+more-bufferSize > max(packetsPerRow*r.conn.MaxPacket, leastRowLimit) {
+		r.err = errLongRow
+	}
+	return r.err == nil
 }
 
 // Text adds a value of any type, written as in a text row.
 func (r *Row) Text(text []byte) {
 	column := &r.columns[r.next]
-	r.next++
+	if r.next++; !r.fits(len(text)) {
+		return
+	}
 	if r.nulls == 0 {
 		r.out = appendString(r.out, text)
 		return

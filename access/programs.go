@@ -47,6 +47,10 @@ func (c *checker) sign(definer *string) {
 		*definer = c.login.Account.String()
 	case name != c.login.Account:
 		c.need(Object{}, Super)
+		// Most dumps name MySQL's first account, without which their views and triggers would all fail.
+		if name == (parser.Account{User: Root.User, Host: "localhost"}) && c.login.accounts.current.Load().find(name) == nil {
+			*definer = Root.String()
+		}
 	}
 }
 

@@ -1,5 +1,5 @@
 -- A tour of Ebb. Run it on a folder of its own:
---   go run -tags gms_pure_go ./cmd/sqlserver sql --data-dir ./tour-data examples/tour.sql
+--   sqlserver sql --data-dir ./tour-data examples/tour.sql
 
 DROP DATABASE IF EXISTS tour;
 CREATE DATABASE tour;

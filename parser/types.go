@@ -25,8 +25,14 @@ var (
 // columnType replaces the type of the column whose name is at i. The synonyms are common names too, so only the place tells.
 func (r *rewriter) columnType(i int) {
 	l := r.tokens
+	if l.at(i).isAny("KEY", "INDEX", "UNIQUE", "CONSTRAINT", "FULLTEXT", "SPATIAL") {
+		return
+	}
+	if l.match(i+1, "YEAR", "(") && l.at(i+3).text == "4" && l.at(i+4).is(")") { // as MariaDB and MySQL 5 dump it
+		r.replace(i+2, i+5, " ")
+	}
 	name := typeSynonym(l.at(i + 1))
-	if name == "" || l.at(i).isAny("KEY", "INDEX", "UNIQUE", "CONSTRAINT", "FULLTEXT", "SPATIAL") {
+	if name == "" {
 		return
 	}
 	if sized, ok := sizedTypes[name]; ok && l.at(i+2).is("(") {

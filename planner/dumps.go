@@ -8,6 +8,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/go-mysql-server/sql/types"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	grants "github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/planner/system"
@@ -40,6 +41,30 @@ func (d mysqlDatabase) GetTableInsensitive(_ *sql.Context, name string) (sql.Tab
 	}
 	schema := sql.Schema{{Name: "event_time", Type: types.DatetimeMaxPrecision, Source: name, DatabaseSource: d.Name()}}
 	return system.NewTable(schema, func(system.Reading, func(sql.Row) bool) error { return nil }), true, nil
+}
+
+// dropGeneratedValues does as MariaDB does outside strict mode, because mariadb-dump writes generated columns' values.
+func (st *statement) dropGeneratedValues(ctx *sql.Context) {
+	insert, ok := st.ast.(*ast.Insert)
+	if !ok || len(insert.Columns) > 0 {
+		return
+	}
+	values, _ := insert.Rows.(*ast.AliasedValues)
+	def, _ := st.findTable(databaseOf(ctx, insert.Table), insert.Table.Name.String())
+	if values == nil || def == nil {
+		return
+	}
+	for i, column := range def.Columns {
+		if column.Generated == "" || column.Hidden || sql.LoadSqlMode(ctx).Strict() {
+			continue
+		}
+		ctx.Warn(1906, "The values given for the generated column %s were ignored", column.Name)
+		for _, row := range values.Values {
+			if i < len(row) {
+				row[i] = &ast.Default{}
+			}
+		}
+	}
 }
 
 // formatter writes the parts of SHOW CREATE TABLE.

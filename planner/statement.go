@@ -146,6 +146,7 @@ func (st *statement) bind(ctx *sql.Context) (node sql.Node, err error) {
 	if err := st.authorize(ctx); err != nil {
 		return nil, err
 	}
+	st.dropGeneratedValues(ctx)
 	binder := e.binder(ctx)
 	if len(st.bindings) > 0 {
 		binder.SetBindingsWithExpr(st.bindings)

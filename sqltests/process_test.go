@@ -79,6 +79,7 @@ func TestBinary(t *testing.T) {
 	output(t, exec.CommandContext(t.Context(), "go", "build", "-tags", "gms_pure_go", "-o", binary, "../cmd/sqlserver"))
 	for name, test := range map[string]func(*testing.T, string, string){
 		"first start": testFirstStart, "kill": testKill, "tour": testTour, "script": testScript, "refusals": testRefusals,
+		"prompt": testPrompt, "dump": testDumpScript, "stopped import": testStoppedImport,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, binary, filepath.Join(t.TempDir(), "data")) })
 	}

@@ -22,13 +22,18 @@ func TestScripts(t *testing.T) {
 	for _, path := range paths {
 		for mode, sealed := range map[string]bool{"fresh": false, "sealed": true} {
 			t.Run(strings.TrimSuffix(filepath.Base(path), ".sql")+"/"+mode, func(t *testing.T) {
-				p := &player{t: t, server: servertest.Start(t, servertest.Options{SealEveryCommit: sealed})}
-				p.reconnect()
-				for _, s := range readScript(t, path) {
-					p.play(s)
-				}
+				playFile(t, servertest.Start(t, servertest.Options{SealEveryCommit: sealed}), path)
 			})
 		}
+	}
+}
+
+func playFile(t *testing.T, server *servertest.Server, path string) {
+	t.Helper()
+	p := &player{t: t, server: server}
+	p.reconnect()
+	for _, s := range readScript(t, path) {
+		p.play(s)
 	}
 }
 

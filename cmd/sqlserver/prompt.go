@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -57,18 +58,28 @@ func (s shell) prompt(db *sql.DB) (err error) {
 	}
 }
 
+// A query's count of changed rows is lost in the driver, so statements that can have no results are sent otherwise.
+var (
+	changesRows = regexp.MustCompile(`(?i)^(INSERT|UPDATE|DELETE|REPLACE)\b`)
+	returnsRows = regexp.MustCompile(`(?i)\bRETURNING\b`)
+)
+
 // answer says so when a statement without results has succeeded.
 func (s shell) answer(statement string) error {
-	hadResults, err := s.run(statement)
-	if err != nil || hadResults {
+	if !changesRows.MatchString(statement) || returnsRows.MatchString(statement) {
+		hadResults, err := s.run(statement)
+		if err == nil && !hadResults {
+			fmt.Fprintln(os.Stderr, "OK")
+		}
 		return err
 	}
-	var changed int
-	if err := s.conn.QueryRowContext(context.Background(), "SELECT ROW_COUNT()").Scan(&changed); err != nil {
+	result, err := s.conn.ExecContext(context.Background(), statement)
+	if err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "OK, %s affected\n", english.Plural(max(changed, 0), "row", ""))
-	return nil
+	changed, err := result.RowsAffected()
+	fmt.Fprintf(os.Stderr, "OK, %s affected\n", english.Plural(int(changed), "row", ""))
+	return errors.Join(err, s.printWarnings())
 }
 
 // whileInterruptible has Ctrl-C stop the connection's statement, and not the process with its open transaction.

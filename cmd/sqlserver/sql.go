@@ -82,9 +82,14 @@ func (s shell) runScript(script io.Reader) error {
 func (s shell) run(statement string) (hadResults bool, err error) {
 	hadResults, err = s.print(statement, os.Stdout, s.format)
 	if err == nil && !hadResults {
-		_, err = s.print("SHOW WARNINGS", os.Stderr, render.Lines)
+		err = s.printWarnings()
 	}
 	return hadResults, err
+}
+
+func (s shell) printWarnings() error {
+	_, err := s.print("SHOW WARNINGS", os.Stderr, render.Lines)
+	return err
 }
 
 func (s shell) print(statement string, to io.Writer, format render.Format) (printed bool, err error) {

@@ -5,8 +5,10 @@ import (
 	"context"
 	"crypto/tls"
 	"database/sql"
+	"io/fs"
 	"log/slog"
 	"net"
+	"os"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -38,13 +40,16 @@ type Options struct {
 	// ObjectStore needs objectstest.Start.
 	ObjectStore string
 	ObjectCache int64
+	Compressed  bool
+	// Folder, if set, is copied to disk and served in place of a new one.
+	Folder fs.FS
 }
 
 // Server is a running server that has a database called test. The test's end checks its files and stops it.
 type Server struct {
 	// Addr changes with each restart.
 	Addr string
-	// FS and Dir hold the data folder, which is not compressed.
+	// FS and Dir hold the data folder, which is not compressed unless the options say so.
 	FS  vfs.FS
 	Dir string
 
@@ -59,7 +64,7 @@ type Server struct {
 func Start(t testing.TB, options Options) *Server {
 	t.Helper()
 	s := &Server{FS: vfs.NewCrashableMem(), Dir: "/data", t: t, options: options}
-	if options.OnDisk {
+	if options.OnDisk || options.Folder != nil {
 		s.FS, s.Dir = vfs.Default, t.TempDir()+"/data"
 	}
 	t.Cleanup(func() {
@@ -68,17 +73,20 @@ func Start(t testing.TB, options Options) *Server {
 			assert.NoError(t, s.server.Close())
 		}
 	})
+	if options.Folder != nil {
+		require.NoError(t, os.CopyFS(s.Dir, options.Folder))
+	}
 	s.open()
 	db := s.Open(s.Config("root", ""))
 	defer db.Close()
-	_, err := db.ExecContext(t.Context(), "CREATE DATABASE test")
+	_, err := db.ExecContext(t.Context(), "CREATE DATABASE IF NOT EXISTS test")
 	require.NoError(t, err)
 	return s
 }
 
 func (s *Server) open() {
 	s.t.Helper()
-	options := storage.Options{Dir: s.Dir, FS: errorfs.Wrap(s.FS, errorfs.InjectorFunc(s.observe)), Uncompressed: true, SealEveryCommit: s.options.SealEveryCommit}
+	options := storage.Options{Dir: s.Dir, FS: errorfs.Wrap(s.FS, errorfs.InjectorFunc(s.observe)), Uncompressed: !s.options.Compressed, SealEveryCommit: s.options.SealEveryCommit}
 	options.Memory, options.ObjectStore, options.ObjectCache = s.options.Memory, s.options.ObjectStore, s.options.ObjectCache
 	if !s.options.RealClock {
 		options.SimulatedStart = Epoch

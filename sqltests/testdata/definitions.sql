@@ -81,3 +81,22 @@ GRANT EXECUTE ON test.* TO cy;
 CREATE QUERY '/Users/cy/job' AS 'SELECT * FROM test.many';
 CALL test.job();
 --! 1227
+
+-- Dumps and imports leave out the columns that this marks.
+--@ as root
+CREATE DATABASE dumped;
+USE dumped;
+CREATE TABLE computed (a INT, b INT AS (a + 1), c INT AS (a + 2) STORED);
+SELECT extra FROM information_schema.columns WHERE table_name = 'computed' AND column_name <> 'a' ORDER BY column_name;
+--> VIRTUAL GENERATED
+--> STORED GENERATED
+INSERT INTO computed VALUES (1, 9, 9);
+--! 3105
+
+-- What dumps of other servers hold.
+SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO';
+INSERT INTO computed VALUES (1, 9, 9), (2, 9, 9);
+CREATE TABLE years (y year(4) DEFAULT NULL, KEY year (y));
+CREATE DEFINER = `root`@`localhost` VIEW sums AS SELECT SUM(b), SUM(c) FROM computed;
+SELECT * FROM sums;
+--> 5 | 7

@@ -137,3 +137,9 @@ UNDROP FOLDER '/Teams/name-marker' FROM FAIL_SAFE;
 SHOW FILE '/Users/root/kept';
 --: content
 --> kept-marker
+
+-- A file is cut into statements as a script is.
+--@ as root
+CREATE QUERY '/Users/root/delimited' AS 'DELIMITER //\nCREATE PROCEDURE two() BEGIN SET @a = 1; SELECT @a + 1, '';//''; END//\nDELIMITER ;\nCALL two();';
+RUN FILE '/Users/root/delimited';
+--> 2 | ;//

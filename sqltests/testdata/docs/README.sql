@@ -1,0 +1,3 @@
+--@ example
+SELECT SUM(total) FROM orders FOR SYSTEM_TIME AS OF NOW() - INTERVAL 1 MINUTE;
+--> 300.25

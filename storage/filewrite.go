@@ -139,8 +139,9 @@ func (w *fileWriter) addColumn(c Column) error {
 	if values.mayHoldNull() {
 		node = parquet.Optional(node)
 	}
-	if c.Type.Kind.IsText() {
-		// The footer would hold whole values, however long.
+	if c.Type.Kind.IsText() && w.info.Home == 0 {
+		// The footer would hold whole values, however long. Other engines need true bounds all the same: without
+		// them the column index says that each page holds only empty strings, and they skip it.
 		w.options = append(w.options, parquet.SkipPageBounds(name))
 	}
 	w.fields[name] = parquet.FieldID(node, int(c.ID))
@@ -165,7 +166,6 @@ func (w *fileWriter) addTwins(c Column) (twins []Twin) {
 		if twin.Column == c.ID {
 			twins, w.info.Twins[twin.Name] = append(twins, twin), twin.Recipe
 			w.fields[twin.Name] = parquet.FieldID(parquet.Optional(twin.Node), twin.FieldID)
-			w.options = append(w.options, parquet.SkipPageBounds(twin.Name))
 		}
 	}
 	return twins

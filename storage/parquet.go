@@ -69,10 +69,8 @@ func parquetLeaf(t Type, dictionary bool) parquet.Node {
 		leaf = parquet.TimestampAdjusted(parquet.Microsecond, !t.Local)
 	case Text:
 		leaf = parquet.String()
-	case Bytes:
+	case Bytes, WideDecimal: // pyiceberg refuses a file that has a decimal of over 38 digits, even if it does not read it.
 		leaf = parquet.Leaf(parquet.ByteArrayType)
-	case WideDecimal:
-		leaf = parquet.Decimal(int(t.Scale), int(t.Precision), parquet.ByteArrayType)
 	}
 	switch {
 	case dictionary:

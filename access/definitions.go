@@ -145,6 +145,8 @@ func (c *checker) own(statement parser.Statement) {
 		c.fail(c.login.RequireSight(table(s.Table)))
 	case *parser.DescribeExtended:
 		c.fail(c.login.RequireSight(table(s.Table)))
+	case *parser.DescribeDetail:
+		c.fail(c.login.RequireSight(table(s.Table)))
 	case *parser.AlterTable:
 		clauses := s.Clauses
 		c.need(table(s.Table), Alter|when(clauses.DeleteRows != nil || clauses.DropRowDeletion, Delete)|

@@ -19,14 +19,19 @@ func windowProperty(key string) int {
 }
 
 // SetProperty changes a table that is being edited.
-func (t *Table) SetProperty(key, value string) error {
+func (t *Table) SetProperty(key, value string) (err error) {
 	if at := windowProperty(key); at >= 0 {
 		if _, err := ParseDuration(value); err != nil {
 			return fmt.Errorf("%s: %w", key, err)
 		}
 		key = windowProperties[at]
+	} else if IsFormatsProperty(key) {
+		key = FormatsProperty
+		if value, err = tidyFormats(value); err != nil {
+			return err
+		}
 	}
-	if err := t.UnsetProperty(key); err != nil {
+	if err := t.UnsetProperty(key); err != nil || key == FormatsProperty && value == "" {
 		return err
 	}
 	if t.Properties == nil {
@@ -42,10 +47,12 @@ func (t *Table) UnsetProperty(key string) error {
 	switch {
 	case windowProperty(key) >= 0:
 		maps.DeleteFunc(t.Properties, func(key, _ string) bool { return windowProperty(key) >= 0 })
+	case IsFormatsProperty(key):
+		delete(t.Properties, FormatsProperty)
 	case reserved(reservedPrefixes[0]):
 		return fmt.Errorf("%w: %s follows the row deletion policy; use DELETE ROWS n DAYS AFTER column, or DROP ROW DELETION", ErrBadPolicy, key)
 	case slices.ContainsFunc(reservedPrefixes, reserved):
-		return fmt.Errorf("%w: the property %s would have no effect; the window is set by %s", ErrBadPolicy, key, windowProperties[0])
+		return fmt.Errorf("%w: the property %s would have no effect; the window is set by %s, and publishing by %s", ErrBadPolicy, key, windowProperties[0], FormatsProperty)
 	default:
 		delete(t.Properties, key)
 	}

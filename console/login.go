@@ -28,9 +28,9 @@ type loginKey [sha256.Size]byte
 
 func keyOf(cookie, token string) loginKey { return sha256.Sum256([]byte(cookie + " " + token)) }
 
-func newLogins() *otter.Cache[loginKey, server.Visitor] {
+func newLogins(lifetime time.Duration) *otter.Cache[loginKey, server.Visitor] {
 	return otter.Must(&otter.Options[loginKey, server.Visitor]{
-		MaximumSize: maxLogins, ExpiryCalculator: otter.ExpiryCreating[loginKey, server.Visitor](loginLifetime),
+		MaximumSize: maxLogins, ExpiryCalculator: otter.ExpiryCreating[loginKey, server.Visitor](lifetime),
 	})
 }
 

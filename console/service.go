@@ -1,4 +1,4 @@
-// Package console is Ebb's HTTP service: the web console, /metrics and /healthz.
+// Package console is Ebb's HTTP service: the web console, /metrics, /healthz and the Iceberg REST catalog (iceberg.go).
 //
 // Start with the routes in service.go. The console is the page under assets/, and all that it does is
 // send SQL to run.go under the user's own account, so this package holds no rule about data.
@@ -45,9 +45,10 @@ type Service struct {
 	http     *http.Server
 	// certificate names the hosts that requests may ask for. It is nil without TLS.
 	certificate *x509.Certificate
-	logins      *otter.Cache[loginKey, server.Visitor]
-	stop        context.CancelFunc
-	running     sync.WaitGroup
+	// logins are the console's. tokens open only the Iceberg catalog.
+	logins, tokens *otter.Cache[loginKey, server.Visitor]
+	stop           context.CancelFunc
+	running        sync.WaitGroup
 }
 
 // Listen serves in the background until Close. It speaks only TLS if the address is not a loopback one, or starts with https://.
@@ -57,7 +58,8 @@ func Listen(ctx context.Context, address string, database *server.Server, certif
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{URL: "http://" + listener.Addr().String(), database: database, logins: newLogins()}
+	s := &Service{URL: "http://" + listener.Addr().String(), database: database}
+	s.logins, s.tokens = newLogins(loginLifetime), newLogins(tokenLifetime)
 	if secure || needsTLS(listener.Addr()) {
 		s.URL, s.certificate = "https://"+listener.Addr().String(), certificate.Leaf
 		listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12})
@@ -104,6 +106,7 @@ func (s *Service) routes() http.Handler {
 	mux.HandleFunc("POST /api/login", s.logIn)
 	mux.Handle("POST /api/logout", s.withLogin(s.logOut))
 	mux.Handle("POST /api/run", s.withLogin(serveRun))
+	s.routeCatalog(mux)
 	mux.Handle("GET /", serveAssets())
 	return http.NewCrossOriginProtection().Handler(mux)
 }

@@ -60,6 +60,7 @@ var openings = []opening{
 	{"SHOW TBLPROPERTIES", readerOf[ShowProperties]()},
 	{"DESCRIBE|DESC [TABLE] EXTENDED _ ;", readExtended},
 	{"DESCRIBE|DESC TABLE EXTENDED", readExtended},
+	{"DESCRIBE|DESC DETAIL _ ;", readerOf[DescribeDetail]()},
 	{"RESTORE DATABASE|SCHEMA", readerOf[RestoreDatabase]()},
 	{"RESTORE", readerOf[RestoreTable]()},
 	{"UNDROP SCHEMA|DATABASE", readerOf[UndropSchema]()},

@@ -83,6 +83,12 @@ type DescribeExtended struct {
 	Table TableName `parser:"('DESCRIBE' | 'DESC') 'TABLE'? 'EXTENDED' @@"`
 }
 
+// DescribeDetail is DESCRIBE DETAIL.
+type DescribeDetail struct {
+	node
+	Table TableName `parser:"('DESCRIBE' | 'DESC') 'DETAIL' @@"`
+}
+
 // RestoreTable brings a table back to a point.
 type RestoreTable struct {
 	node

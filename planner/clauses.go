@@ -98,8 +98,8 @@ func (st *statement) applyCreateClauses(ctx *sql.Context, d *draft, c *parser.Cl
 		c = &parser.Clauses{}
 	}
 	if d.temporary {
-		if c.DeleteRows != nil || c.Options != nil || c.Properties != nil {
-			return badPolicy("a temporary table has no history, options or policies")
+		if c.DeleteRows != nil || c.Options != nil || c.Properties != nil || c.Using != "" {
+			return badPolicy("a temporary table has no history, options or policies, and is not published")
 		}
 		return st.applyClauses(ctx, d.def, c)
 	}
@@ -123,9 +123,6 @@ func (st *statement) inheritDefaults(def *catalog.Table, partitioned bool) {
 }
 
 func (st *statement) applyClauses(ctx *sql.Context, def *catalog.Table, c *parser.Clauses) (err error) {
-	if c.Using != "" {
-		return errUnsupported("USING " + c.Using + ": tables cannot be published yet")
-	}
 	if c.DropRowDeletion {
 		def.RowDeletion = nil
 	}
@@ -176,7 +173,7 @@ func applyProperties(def *catalog.Table, c *parser.Clauses) error {
 			return err
 		}
 	}
-	return nil
+	return applyUsing(def, c)
 }
 
 // timeColumn finds the column that a clause names, which must hold dates.

@@ -34,6 +34,7 @@ func cloneTable(ctx *sql.Context, stmt *parser.Clone, args []sql.Expression) (sq
 	delete(def.Options, catalog.ExpirationTimestamp)
 	if isNew {
 		def.Properties, def.Optimization = maps.Clone(from.now.Properties), from.now.Optimization
+		delete(def.Properties, catalog.FormatsProperty)
 	}
 	if len(from.now.RowPolicies) > 0 {
 		def.RowPolicies, def.Guarded = from.now.RowPolicies, true
@@ -56,7 +57,7 @@ func cloneTable(ctx *sql.Context, stmt *parser.Clone, args []sql.Expression) (sq
 	if err := st.applyTableOptions(ctx, def, stmt.Options); err != nil {
 		return nil, err
 	}
-	return nil, cmp.Or(st.warnOfPolicy(ctx, def, w, false), st.putTable(def))
+	return nil, cmp.Or(st.warnOfPolicy(ctx, def, w, false), st.checkPublishedSources(def), st.putTable(def))
 }
 
 // cloneTarget returns the definition to fill: a new one, or a copy of the locked one to replace.

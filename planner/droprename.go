@@ -78,7 +78,7 @@ func (st *statement) amend(ctx *sql.Context, def *catalog.Table, change func(*ca
 }
 
 func (st *statement) putTable(def *catalog.Table) error {
-	if err := cmp.Or(keepPolicyColumns(def, nil), st.checkCascades(def)); err != nil {
+	if err := cmp.Or(keepPolicyColumns(def, nil), st.checkCascades(def), st.checkPublishing(def)); err != nil {
 		return err
 	}
 	err := st.edit.Put(def)

@@ -23,6 +23,7 @@ import (
 	grants "github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/catalog"
 	"github.com/ebbdb/ebb/folders"
+	"github.com/ebbdb/ebb/lake"
 	"github.com/ebbdb/ebb/planner/budget"
 	"github.com/ebbdb/ebb/planner/vector"
 	"github.com/ebbdb/ebb/storage"
@@ -63,6 +64,7 @@ type Engine struct {
 	jobs      *ttl.Scheduler
 	positions stream.Positions
 	folders   *folders.Tree
+	lake      *lake.Publisher
 
 	mu       sync.Mutex
 	sessions map[uint32]*Session
@@ -110,6 +112,8 @@ func Open(store *storage.Store, config Config) (*Engine, error) {
 		return nil, err
 	}
 	e.folders.OnChange = e.jobs.Keep("folders", e.folders)
+	e.lake = lake.New(store, cat, parseType)
+	e.jobs.PublishWith(e.lake)
 	e.jobs.Start()
 	e.events = startScheduler(e)
 	return e, nil

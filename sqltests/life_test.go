@@ -25,6 +25,8 @@ type lifeTest struct {
 	// moments are the times at which the steps ended.
 	moments []time.Time
 	counter int
+	// publishes has tables published, so that their metadata holds on to files.
+	publishes bool
 }
 
 // action is a statement, and what it does to the model if it commits at a time.
@@ -34,10 +36,10 @@ type action struct {
 }
 
 func TestUndoAndErasureFollowTheModel(t *testing.T) {
-	for seed := range uint64(8) {
+	for seed := range uint64(12) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
-			lt := &lifeTest{T: t, Rand: rand.New(rand.NewPCG(seed, 7)), world: world{}}
+			lt := &lifeTest{T: t, Rand: rand.New(rand.NewPCG(seed, 7)), world: world{}, publishes: seed >= 8}
 			lt.server = servertest.Start(t, servertest.Options{SealEveryCommit: seed%2 == 1})
 			lt.root = lt.server.Connect("root", "test")
 			for range 120 {
@@ -125,6 +127,9 @@ func (lt *lifeTest) create() action {
 	if l.policy {
 		text += fmt.Sprintf(" DELETE ROWS %d DAYS AFTER at", policyDays)
 	}
+	if lt.publishes {
+		text += pick(lt.Rand, []string{" USING DELTA", " USING ICEBERG"})
+	}
 	return action{text, func(w world, at time.Time) {
 		l.states = []state{{from: at, rows: map[string]cells{}}}
 		w[l.name] = &l
@@ -165,6 +170,11 @@ func (lt *lifeTest) choose() action {
 				s.rows[key] = cells{row.value, "NULL", row.at}
 			}
 		})
+	case choice == 7 && lt.publishes:
+		formats := pick(lt.Rand, []string{"", "delta", "delta,iceberg", "delta,iceberg"})
+		return action{fmt.Sprintf("ALTER TABLE %s SET TBLPROPERTIES ('publish.formats' = '%s')", l.name, formats), func(world, time.Time) {}}
+	case (choice == 8 || choice == 9) && lt.publishes && !l.policy:
+		return action{"CALL run_maintenance('test." + l.name + "')", func(world, time.Time) {}}
 	case choice == 6:
 		return action{fmt.Sprintf(pick(lt.Rand, []string{"OPTIMIZE %s", "VACUUM %s", "REORG TABLE %s APPLY (PURGE)"}), l.name), func(world, time.Time) {}}
 	case choice < 14 && len(last.rows) > 0:

@@ -16,9 +16,9 @@ func TestShowCreateTableIsWholeAndLoads(t *testing.T) {
 		return table.Rows[0][1]
 	}
 	root.Run("CREATE TABLE t (id INT PRIMARY KEY, email VARCHAR(50), at DATETIME, x INT AS (id + 1) VIRTUAL, CHECK (id < 10)) "+
-		"COMMENT 'hi' PARTITION BY DATE(at) DELETE ROWS 3 DAYS AFTER at", "CREATE UNIQUE INDEX fx ON t ((lower(email)))")
+		"COMMENT 'hi' USING ICEBERG PARTITION BY DATE(at) DELETE ROWS 3 DAYS AFTER at", "CREATE UNIQUE INDEX fx ON t ((lower(email)))")
 	first := shown()
-	for _, part := range []string{"CHECK", "COMMENT='hi'", "UNIQUE KEY `fx`", "PARTITION BY", "DELETE ROWS 3 DAYS"} {
+	for _, part := range []string{"CHECK", "COMMENT='hi'", "UNIQUE KEY `fx`", "PARTITION BY", "DELETE ROWS 3 DAYS", "'publish.formats' = 'iceberg'"} {
 		require.Contains(t, first, part)
 	}
 	require.NotContains(t, first, "STORED")

@@ -4,7 +4,7 @@
 // Start with scheduler.go. Each kind of job has a lane (lane.go), which visits a table when its next
 // deadline comes or after it has changed, so an idle table costs nothing. rule.go decides which
 // rows have expired, expire.go deletes them, and erase.go takes their bytes off the disk.
-// Alerts (alert.go) and streaming tables (stream.go) use the same lanes.
+// Alerts (alert.go), streaming tables (stream.go) and publishing (publish.go) use the same lanes.
 package ttl
 
 import (
@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/ebbdb/ebb/catalog"
+	"github.com/ebbdb/ebb/lake"
 	"github.com/ebbdb/ebb/storage"
 )
 
@@ -58,7 +59,8 @@ type Scheduler struct {
 
 	expiry, erasure, scrub, chores *lane
 	alerts, notifications          *lane
-	streams                        *lane
+	streams, publishing            *lane
+	publisher                      *lake.Publisher
 	followers                      followers
 	lanes                          []*lane
 	alertStatuses                  alertStatuses
@@ -122,6 +124,7 @@ func (s *Scheduler) Stop() {
 func (s *Scheduler) touch(table catalog.ID) {
 	s.expiry.touch(table)
 	s.erasure.touch(table)
+	s.publishing.touch(table)
 	s.wakeFollowers(table)
 }
 
@@ -153,7 +156,7 @@ func (s *Scheduler) Advance(ctx context.Context, by time.Duration) error {
 // Maintain does now whatever is due for a table, without the slack that batches the work.
 func (s *Scheduler) Maintain(ctx context.Context, table catalog.ID) error {
 	_, err := s.expiry.exclusively(func() (storage.Time, error) { return s.expire(ctx, table) })
-	return errors.Join(err, s.Vacuum(ctx, table))
+	return errors.Join(err, s.publishNow(ctx, table, lake.Now), s.Vacuum(ctx, table))
 }
 
 type watcher struct{ *Scheduler }

@@ -71,7 +71,7 @@ func (t *target) appendNumber(line []byte, n *numeral) ([]byte, error) {
 
 func (t *target) appendMoment(line []byte, m *moment) ([]byte, error) {
 	switch {
-	case t.class == asDate && m.timed && !m.at.Equal(m.at.Truncate(24*time.Hour)):
+	case t.class == asDate && m.timed && (!m.at.Equal(m.at.Truncate(24*time.Hour)) || m.plain != "" && !strings.HasSuffix(m.plain, "00:00:00")):
 		return line, errors.New("has a time, which a DATE does not keep")
 	case m.decimals > t.scale:
 		return line, fmt.Errorf("has more decimals than %s keeps", t.sqlType)

@@ -191,9 +191,9 @@ func TestExistingTable(t *testing.T) {
 
 	for row, message := range map[string]string{
 		"1,x,1,,s": "Duplicate", "11,longer,1,,s": "longer", "11,x,1000,,s": "ange", "11,x,-1,,s": "onstraint", "11,x,1,,xl": "size",
-		"11,x,1.005,,s": `"1.005" in "price" has more decimals`, "11,x,n/a,,s": `--null "n/a"`, "11,x,1,2030-01-02 10:00,s": "has a time", "11,x,1,47484,s": "is no date",
+		"11,x,1.005,,s": `"1.005" in "price" has more decimals`, "11,x,n/a,,s": `--null "n/a"`, "11,x,1,2030-01-02 10:00,s": "has a time", "11,x,1,2030-01-02 10:00:00,s": "has a time", "11,x,1,2030-13-02,s": "is no date", "11,x,1,47484,s": "is no date",
 	} {
-		_, err := c.try("id,full_name,price,day,size\n10,ok,1,,s\n\n"+row+"\n12,ok,1,,s\n", options{})
+		_, err := c.try("id,full_name,price,day,size\n10,ok,1,2030-01-01,s\n\n"+row+"\n12,ok,1,,s\n", options{})
 		require.ErrorContains(t, err, "line 4: ", row)
 		require.ErrorContains(t, err, message)
 	}

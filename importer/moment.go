@@ -15,7 +15,7 @@ const (
 type moment struct {
 	// at is in UTC if the text had an offset, and otherwise reads as the text does.
 	at time.Time
-	// plain is the text, if the server reads it as it is.
+	// plain stands in for at, if the server reads the text as it is.
 	plain        string
 	timed, zoned bool
 	// decimals counts those of the seconds, without trailing zeros.
@@ -34,6 +34,21 @@ var (
 		"15:04Z07:00", "15:04Z0700", "3:04:05 PM", "3:04 PM", "3:04:05 pm", "3:04 pm",
 	}
 )
+
+// isPlainMoment reports whether text is like 2030-01-02 or 2030-01-02 03:04:05, and valid whatever the month's length.
+func isPlainMoment(text string) bool {
+	const lowest, highest = "1000-00-00 00:00:00", "9999-19-29 29:59:59"
+	if len(text) != len(time.DateOnly) && len(text) != len(time.DateTime) {
+		return false
+	}
+	for i := range len(text) {
+		if text[i] < lowest[i] || text[i] > highest[i] {
+			return false
+		}
+	}
+	pair := func(at int) byte { return 10*(text[at]-'0') + text[at+1] - '0' }
+	return pair(5)-1 < 12 && pair(8)-1 < 28 && (len(text) == len(time.DateOnly) || pair(11) < 24)
+}
 
 // layoutMemory has the layouts that last suited a column, which are tried first.
 type layoutMemory struct{ date, ordered, clock int }
@@ -70,10 +85,8 @@ func (l *layoutMemory) parse(text string) (moments [2]moment, ok [2]bool) {
 		}
 		date, sinceMidnight = strings.TrimSuffix(text[:gap], ","), at.Sub(time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC))
 		m.timed, m.zoned = true, strings.ContainsAny(clocks[l.clock], "ZU")
-		if dot := len("15:04:05"); len(clock) > dot {
-			if dot = strings.IndexAny(clock, ".,"); dot >= 0 {
-				m.decimals = len(strings.TrimRight(clock[dot+1:][:digitsAt(clock[dot+1:])], "0"))
-			}
+		if dot := strings.IndexAny(clock, ".,"); dot >= 0 {
+			m.decimals = len(strings.TrimRight(clock[dot+1:][:digitsAt(clock[dot+1:])], "0"))
 		}
 	}
 	if date != "" && len(date) <= len("31/01/2030") && digitsAt(date) <= 2 && strings.ContainsAny(date, "/.-") {
@@ -87,9 +100,7 @@ func (l *layoutMemory) parse(text string) (moments [2]moment, ok [2]bool) {
 		}
 	}
 	day, valid := parseAny(certainDates, &l.date, date)
-	if m.at = day.Add(sinceMidnight); l.date == 0 && len(date) == len(time.DateOnly) && (!m.timed || len(text) == len(time.DateTime) && l.clock == 0 && text[len(date)] == ' ') {
-		m.plain = text
-	}
+	m.at = day.Add(sinceMidnight)
 	valid = valid && m.at.Year() >= 1 && m.at.Year() <= 9999
 	return [2]moment{m, m}, [2]bool{valid, valid}
 }

@@ -29,6 +29,17 @@ func digitsAt(text string) (n int) {
 	return n
 }
 
+// plainDigits counts those of a number like 12 or 12.5 that any type can hold. Otherwise whole is 0.
+func plainDigits(text string) (whole, scale int) {
+	if whole = digitsAt(text); whole < len(text)-1 && text[whole] == '.' {
+		scale = digitsAt(text[whole+1:])
+	}
+	if whole+scale+min(scale, 1) != len(text) || whole > 1 && text[0] == '0' || len(text) > 15 {
+		return 0, 0
+	}
+	return whole, scale
+}
+
 // groupMarks are between thousands whatever the decimal mark. A plain space is not, as it is in telephone numbers too.
 var groupMarks = []string{"\u00a0", "\u202f", "\u2009", "'", "’"}
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -168,6 +169,9 @@ func (p *profile) observe(c cell, at int) {
 		p.firstAt = at
 	}
 	p.kinds[c.kind]++
+	if p.others < plainlyText && p.observePlain(c.text) {
+		return
+	}
 	if c.kind == nested || c.kind == number && len(c.text) > 15 {
 		p.beyondJSON = p.beyondJSON || !fitsJSON(gjson.Parse(c.text))
 	}
@@ -187,6 +191,29 @@ func (p *profile) observe(c cell, at int) {
 	}
 	p.marks.note(v.isNumber, at, c.text)
 	p.orders.note(v.isMoment, at, c.text)
+}
+
+// observePlain is a quick way for the commonest spellings, once the first sighting of each sort has been noted.
+func (p *profile) observePlain(text string) bool {
+	v := &p.last
+	if p.marks.misfits[point].at > 0 && p.marks.misfits[comma].at > 0 && isPlainMoment(text) {
+		m := moment{plain: text, timed: len(text) > len(time.DateOnly)}
+		v.moments[dayFirst], v.moments[monthFirst], v.isMoment = m, m, [2]bool{true, true}
+		p.timed, p.local = p.timed || m.timed, true
+		p.orders.fits[dayFirst]++
+		p.orders.fits[monthFirst]++
+		return true
+	}
+	whole, scale := plainDigits(text)
+	if whole == 0 || p.orders.misfits[dayFirst].at == 0 || p.orders.misfits[monthFirst].at == 0 || scale == 3 || scale > 0 && p.marks.misfits[comma].at == 0 {
+		return false
+	}
+	for mark := range 2 - min(scale, 1) {
+		v.numerals[mark], v.isNumber[mark] = numeral{plain: text, whole: whole, scale: scale}, true
+		p.whole[mark], p.scale[mark] = max(p.whole[mark], whole), max(p.scale[mark], scale)
+		p.marks.fits[mark]++
+	}
+	return true
 }
 
 func (p *profile) observeNumber(at int, text string) {

@@ -11,8 +11,10 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/dustin/go-humanize"
 
+	"github.com/ebbdb/ebb/objects"
 	"github.com/ebbdb/ebb/server"
 	"github.com/ebbdb/ebb/storage"
 )
@@ -80,9 +82,5 @@ func writeSecret(path string, data []byte) error {
 	if err != nil {
 		return errors.Join(err, os.Remove(file.Name()))
 	}
-	folder, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	return objects.SyncDir(vfs.Default, filepath.Dir(path))
 }

@@ -175,6 +175,9 @@ func (c *checker) own(statement parser.Statement) {
 		for _, name := range s.Tables {
 			c.need(table(name), Select|Insert)
 		}
+	case *parser.DumpFolder:
+		c.need(Object{}, Super)
+		c.need(Object{}, Select)
 	case *parser.Erase:
 		c.need(table(s.Table), Erase)
 		parser.Walk(&s.Where, c.visit)

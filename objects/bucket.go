@@ -69,6 +69,9 @@ func (b *Bucket) URL(name string) string {
 	return strings.TrimSuffix("s3://"+b.name+"/"+b.prefix+name, "/")
 }
 
+// Locate implements Store.
+func (b *Bucket) Locate(name string) string { return b.URL(name) }
+
 func (b *Bucket) key(name string) *string { return new(b.prefix + name) }
 
 // failure names the object in an error.

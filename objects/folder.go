@@ -31,24 +31,33 @@ func NewFolder(files vfs.FS, dir string) (*Folder, error) {
 // URL implements Store.
 func (f *Folder) URL(name string) string { return strings.TrimSuffix(f.url+"/"+name, "/") }
 
-// Path returns where an object lies.
-func (f *Folder) Path(name string) string { return f.fs.PathJoin(f.dir, name) }
+// Locate implements Store, with the file's path.
+func (f *Folder) Locate(name string) string { return f.fs.PathJoin(f.dir, name) }
+
+// A Put writes under another name first. Readers of tables pass over names that start with a dot.
+const partPrefix, partSuffix = ".", ".part"
+
+// PartOf reports whether a file's base name is that of a Put which did not finish, and of what.
+func PartOf(base string) (whole string, ok bool) {
+	whole, starts := strings.CutPrefix(base, partPrefix)
+	whole, ends := strings.CutSuffix(whole, partSuffix)
+	return whole, starts && ends
+}
 
 // Put implements Store.
 func (f *Folder) Put(_ context.Context, name string, body io.ReadSeeker) error {
-	// Readers of tables pass over names that start with a dot.
-	part := path.Join(path.Dir(name), "."+path.Base(name)+".part")
+	part := path.Join(path.Dir(name), partPrefix+path.Base(name)+partSuffix)
 	err := f.create(part, func(to io.Writer) error {
 		_, err := io.Copy(to, body)
 		return err
 	})
 	if err == nil {
-		err = f.fs.Rename(f.Path(part), f.Path(name))
+		err = f.fs.Rename(f.Locate(part), f.Locate(name))
 	}
 	if err != nil {
 		return err
 	}
-	return SyncDir(f.fs, f.Path(path.Dir(name)))
+	return SyncDir(f.fs, f.Locate(path.Dir(name)))
 }
 
 // Create makes a durable file in place, so a crash can leave a part of it. After an error it leaves nothing.
@@ -56,17 +65,17 @@ func (f *Folder) Create(name string, write func(io.Writer) error) error {
 	if err := f.create(name, write); err != nil {
 		return err
 	}
-	if err := SyncDir(f.fs, f.Path(path.Dir(name))); err != nil {
+	if err := SyncDir(f.fs, f.Locate(path.Dir(name))); err != nil {
 		return errors.Join(err, f.Unlink(name))
 	}
 	return nil
 }
 
 func (f *Folder) create(name string, write func(io.Writer) error) error {
-	if err := MakeDir(f.fs, f.Path(path.Dir(name))); err != nil {
+	if err := MakeDir(f.fs, f.Locate(path.Dir(name))); err != nil {
 		return err
 	}
-	file, err := f.fs.Create(f.Path(name), vfs.WriteCategoryUnspecified)
+	file, err := f.fs.Create(f.Locate(name), vfs.WriteCategoryUnspecified)
 	if err != nil {
 		return err
 	}
@@ -81,7 +90,7 @@ func (f *Folder) create(name string, write func(io.Writer) error) error {
 
 // Open implements Store.
 func (f *Folder) Open(_ context.Context, name string) (io.ReadCloser, error) {
-	return f.fs.Open(f.Path(name))
+	return f.fs.Open(f.Locate(name))
 }
 
 // List implements Store.
@@ -92,12 +101,12 @@ func (f *Folder) List(_ context.Context, prefix string) ([]Object, error) {
 }
 
 func (f *Folder) walk(dir, prefix string, found []Object) ([]Object, error) {
-	names, err := f.fs.List(f.Path(dir))
+	names, err := f.fs.List(f.Locate(dir))
 	for _, name := range names {
 		if name = path.Join(dir, name); !strings.HasPrefix(name, prefix) {
 			continue
 		}
-		info, err := f.fs.Stat(f.Path(name))
+		info, err := f.fs.Stat(f.Locate(name))
 		if err == nil && info.IsDir() {
 			found, err = f.walk(name, prefix, found)
 		} else if err == nil {
@@ -128,10 +137,10 @@ func (f *Folder) Remove(_ context.Context, names ...string) error {
 }
 
 // Sync makes removals from one of its folders durable.
-func (f *Folder) Sync(dir string) error { return unlessAbsent(SyncDir(f.fs, f.Path(dir))) }
+func (f *Folder) Sync(dir string) error { return unlessAbsent(SyncDir(f.fs, f.Locate(dir))) }
 
 // Unlink is Remove without the Sync: a power cut may bring the file back.
-func (f *Folder) Unlink(name string) error { return unlessAbsent(f.fs.Remove(f.Path(name))) }
+func (f *Folder) Unlink(name string) error { return unlessAbsent(f.fs.Remove(f.Locate(name))) }
 
 func unlessAbsent(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {

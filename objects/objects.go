@@ -19,6 +19,8 @@ import (
 type Store interface {
 	// URL tells other programs where an object, or a prefix, is.
 	URL(name string) string
+	// Locate tells a person.
+	Locate(name string) string
 	// Put makes or replaces an object, whole or not at all, and returns when it is durable.
 	Put(ctx context.Context, name string, body io.ReadSeeker) error
 	// Open gives fs.ErrNotExist if there is no such object.

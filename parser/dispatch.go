@@ -71,6 +71,8 @@ var openings = []opening{
 	{"CREATE [OR] [REPLACE] TABLE [IF] [NOT] [EXISTS] _ CLONE|COPY|SHALLOW|DEEP", readClone},
 	{"DROP SNAPSHOT", readerOf[DropSnapshot]()},
 	{"VACUUM", readerOf[Vacuum]()},
+	{"DUMP FOLDER", readerOf[DumpFolder]()},
+	{"CHECK FOLDER", readerOf[CheckFolder]()},
 	{"OPTIMIZE", readerOf[Optimize]()},
 	{"REORG", readerOf[Reorg]()},
 	{"ERASE", readerOf[Erase]()},

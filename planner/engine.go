@@ -114,6 +114,9 @@ func Open(store *storage.Store, config Config) (*Engine, error) {
 	e.folders.OnChange = e.jobs.Keep("folders", e.folders)
 	e.lake = lake.New(store, cat, parseType)
 	e.jobs.PublishWith(e.lake)
+	if err := e.jobs.CatchUp(context.Background()); err != nil {
+		return nil, err
+	}
 	e.jobs.Start()
 	e.events = startScheduler(e)
 	return e, nil

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"crypto/subtle"
 	"crypto/tls"
 	"fmt"
 	"net"
@@ -95,7 +96,7 @@ func (c *connection) endSession() {
 }
 
 func (c *connection) authenticate(hello *wire.Hello) (*access.Login, error) {
-	if c.trusted {
+	if c.trusted || c.wire.Secure() && subtle.ConstantTimeCompare([]byte(hello.User), []byte(c.server.ownerToken)) == 1 {
 		return c.server.accounts.Login(access.Root, "localhost"), nil
 	}
 	address, err := netip.ParseAddrPort(c.socket.RemoteAddr().String())

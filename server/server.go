@@ -5,6 +5,7 @@ package server
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -45,11 +46,12 @@ type Config struct {
 
 // Server is an open data folder and its clients.
 type Server struct {
-	store    *storage.Store
-	engine   *planner.Engine
-	accounts *access.Accounts
-	log      *slog.Logger
-	started  time.Time
+	store      *storage.Store
+	engine     *planner.Engine
+	accounts   *access.Accounts
+	log        *slog.Logger
+	started    time.Time
+	ownerToken string
 
 	// closing ends with Close, and with it every listener, connection and statement.
 	closing  context.Context
@@ -79,7 +81,7 @@ func Open(config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{store: store, log: config.Log, started: time.Now(), failures: newFailures()}
+	s := &Server{store: store, log: config.Log, started: time.Now(), failures: newFailures(), ownerToken: rand.Text()}
 	if s.accounts, err = openAccounts(store, config.RootPassword); err == nil {
 		s.engine, err = planner.Open(store, planner.Config{
 			Project: config.Project, Log: config.Log, Accounts: s.accounts, FileDir: config.FileDir,
@@ -108,6 +110,9 @@ func openAccounts(store *storage.Store, rootPassword func() (string, error)) (*a
 	}
 	return accounts, accounts.CreateRoot(password)
 }
+
+// OwnerToken, sent as the user's name over TLS, logs in as root. It is for programs that can read the data folder anyway.
+func (s *Server) OwnerToken() string { return s.ownerToken }
 
 // Store returns the server's storage.
 func (s *Server) Store() *storage.Store { return s.store }

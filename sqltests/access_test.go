@@ -59,6 +59,7 @@ var withoutRights = map[int][]string{
 		"GRANT SELECT ON test.t TO nobody", "CREATE ALERT b EVERY 1 DAY IF EXISTS (SELECT * FROM test.t)", "CALL run_maintenance('test.t')",
 	},
 	1227: {
+		"DUMP FOLDER", "CHECK FOLDER",
 		"SET GLOBAL max_connections = 1", "SET @@global.max_connections = 1", "SET @a = 1, PERSIST max_connections = 1",
 		"CALL advance_clock('1 seconds')", "CALL allow_fail_safe_recovery('test', '1 hours')", "SET GLOBAL TRANSACTION READ ONLY", "FLUSH PRIVILEGES", "SELECT 1 INTO OUTFILE '/no/such/file'",
 		"CREATE USER u", "ALTER USER root IDENTIFIED BY 'x'", "ALTER USER nobody ACCOUNT UNLOCK", "SET PASSWORD FOR root = 'x'",

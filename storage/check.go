@@ -8,30 +8,62 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/ebbdb/ebb/objects"
 )
 
-// Report is what Check found besides damage.
-type Report struct {
-	Tables, Files int
-	Bytes         int64
-	// Leftovers are data files that a crash left behind. The next start removes them.
-	Leftovers []string
+// Finding is one line of what Inspect has to say.
+type Finding struct {
+	Kind    FindingKind
+	Message string
+}
+
+// FindingKind tells faults from remarks.
+type FindingKind string
+
+// A Leftover is a data file that a crash left behind.
+const (
+	Fault    FindingKind = "fault"
+	Leftover FindingKind = "leftover"
+	Summary  FindingKind = "summary"
+)
+
+// tally is what a check found besides faults.
+type tally struct {
+	files     int
+	bytes     int64
+	leftovers []string
 }
 
 // Check reads every file, and returns all the faults that it finds: a missing or stray file, a wrong
 // checksum, an index that disagrees with its rows, or two current rows with one unique key.
 func (s *Store) Check(ctx context.Context) error {
-	_, err := s.Inspect(ctx)
+	_, err := s.check(ctx)
 	return err
 }
 
-// Inspect is Check with a report. Its error joins one for each fault.
-func (s *Store) Inspect(ctx context.Context) (Report, error) {
+// Inspect is Check for an operator.
+func (s *Store) Inspect(ctx context.Context) (findings []Finding) {
+	report, err := s.check(ctx)
+	for _, name := range report.leftovers {
+		findings = append(findings, Finding{Leftover, "stray file " + name + ": no table uses it, and the next start removes it"})
+	}
+	outcome := "no fault"
+	if err != nil {
+		for line := range strings.SplitSeq(err.Error(), "\n") {
+			findings, outcome = append(findings, Finding{Fault, line}), "faults"
+		}
+	}
+	return append(findings, Finding{Summary, fmt.Sprintf("Checked the log and %d data files (%s) of %d tables, and found %s.",
+		report.files, humanize.IBytes(uint64(report.bytes)), len(s.Tables()), outcome)})
+}
+
+func (s *Store) check(ctx context.Context) (report tally, _ error) {
 	tx := s.Begin()
 	defer tx.Rollback()
-	report := Report{Tables: len(s.Tables())}
 	faults := []error{s.checkWitness(), s.scanLog(nil, func([]uint64, []byte) error { return ctx.Err() })}
 	faults = append(faults, s.data.check(ctx, s.data.local, &report))
 	if t := s.data.tier; t != nil {
@@ -48,7 +80,7 @@ func (s *Store) Inspect(ctx context.Context) (Report, error) {
 }
 
 // check compares what lies in one place with what should. Cached copies are left out: a damaged one is fetched again.
-func (d *dataFolder) check(ctx context.Context, where objects.Store, report *Report) error {
+func (d *dataFolder) check(ctx context.Context, where objects.Store, report *tally) error {
 	files := d.allFiles()
 	found, err := d.list(ctx, where)
 	if err != nil {
@@ -56,10 +88,10 @@ func (d *dataFolder) check(ctx context.Context, where objects.Store, report *Rep
 	}
 	var faults []error
 	for _, name := range found.strangers {
-		faults = append(faults, fmt.Errorf("stray file %s: it is not Ebb's, and no erasure reaches it", locate(where, name)))
+		faults = append(faults, fmt.Errorf("stray file %s: it is not Ebb's, and no erasure reaches it", where.Locate(name)))
 	}
 	for _, name := range found.leftovers {
-		report.Leftovers = append(report.Leftovers, locate(where, name))
+		report.leftovers = append(report.leftovers, where.Locate(name))
 	}
 	_, remote := where.(*objects.Bucket)
 	for _, id := range slices.Sorted(maps.Keys(files)) {
@@ -71,20 +103,13 @@ func (d *dataFolder) check(ctx context.Context, where objects.Store, report *Rep
 		if ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil && !d.usesOf(f).removed && (remote || !f.uploaded.Load()) {
-			faults = append(faults, &DamageError{Path: locate(where, f.name()), Err: err})
+			faults = append(faults, &DamageError{Path: where.Locate(f.name()), Err: err})
 		}
 		if f.uploaded.Load() == remote {
-			report.Files, report.Bytes = report.Files+1, report.Bytes+f.Size
+			report.files, report.bytes = report.files+1, report.bytes+f.Size
 		}
 	}
 	return errors.Join(faults...)
-}
-
-func locate(where objects.Store, name string) string {
-	if folder, ok := where.(*objects.Folder); ok {
-		return folder.Path(name)
-	}
-	return where.URL(name)
 }
 
 func (f *file) checkCopy(ctx context.Context, where objects.Store) error {

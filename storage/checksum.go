@@ -90,7 +90,7 @@ func (f *file) readRaw(data []byte, offset int64) error {
 }
 
 func (d *dataFolder) readLocal(name string, data []byte, offset int64) error {
-	disk, err := d.fs.Open(d.local.Path(name))
+	disk, err := d.fs.Open(d.local.Locate(name))
 	if err != nil {
 		return err
 	}

@@ -66,7 +66,7 @@ func newDiskCache(d *dataFolder, budget int64) *diskCache {
 // load takes in the pieces that an earlier run left, and removes those of files that are gone.
 func (c *diskCache) load() error {
 	d := c.folder
-	if err := objects.MakeDir(d.fs, d.local.Path(cacheDir)); err != nil {
+	if err := objects.MakeDir(d.fs, d.local.Locate(cacheDir)); err != nil {
 		return err
 	}
 	found, err := d.local.List(context.Background(), cacheDir+"/")
@@ -160,7 +160,7 @@ func (c *diskCache) store(p piece, data []byte) {
 	if d.usesOf(p.file).removed || d.checkRoom() != nil {
 		return
 	}
-	disk, err := d.fs.Create(d.local.Path(p.name()), vfs.WriteCategoryUnspecified)
+	disk, err := d.fs.Create(d.local.Locate(p.name()), vfs.WriteCategoryUnspecified)
 	if err != nil {
 		return
 	}

@@ -60,7 +60,7 @@ func (f *file) path() string {
 	if f.uploaded.Load() {
 		return f.folder.tier.bucket.URL(f.name())
 	}
-	return f.folder.local.Path(f.name())
+	return f.folder.local.Locate(f.name())
 }
 
 func (f *file) len() int            { return f.Rows }

@@ -2,12 +2,15 @@ package storage
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/ebbdb/ebb/objects"
 )
@@ -37,17 +40,26 @@ const (
 	restored restoreState = "finished"
 )
 
+// RequireFolder fails where Open would make a new data folder.
+func RequireFolder(options Options) error {
+	files := cmp.Or(options.FS, vfs.Default)
+	if _, err := files.Stat(files.PathJoin(options.Dir, formatName)); err != nil {
+		return fmt.Errorf("%s is no data folder: %w", options.Dir, err)
+	}
+	return nil
+}
+
 // claimFolder makes the folder if need be and locks it against a second server.
 func (s *Store) claimFolder() (io.Closer, error) {
 	files, dir := s.options.FS, s.options.Dir
 	if s.options.Inspect {
-		if _, err := files.Stat(s.data.local.Path(formatName)); err != nil {
-			return nil, fmt.Errorf("%s is no data folder: %w", dir, err)
+		if err := RequireFolder(s.options); err != nil {
+			return nil, err
 		}
 	} else if err := objects.MakeDir(files, dir); err != nil {
 		return nil, err
 	}
-	lock, err := files.Lock(s.data.local.Path(lockName))
+	lock, err := files.Lock(s.data.local.Locate(lockName))
 	if _, unopened := errors.AsType[*fs.PathError](err); err != nil && !unopened {
 		return nil, fmt.Errorf("the data folder %s is %w: %w", dir, ErrInUse, err)
 	}
@@ -62,7 +74,7 @@ func readFormat(folder *objects.Folder) (format, error) {
 	} else if err != nil {
 		return format{}, err
 	}
-	return parseFormat(data, folder.Path(formatName))
+	return parseFormat(data, folder.Locate(formatName))
 }
 
 func parseFormat(data []byte, path string) (got format, _ error) {
@@ -105,7 +117,7 @@ func readJSON[T any](folder *objects.Folder, name string, into *T) error {
 		err = decodeJSON(data, into)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return &DamageError{Path: folder.Path(name), Err: err}
+		return &DamageError{Path: folder.Locate(name), Err: err}
 	}
 	return nil
 }

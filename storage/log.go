@@ -151,7 +151,7 @@ func (s *Store) submit(e *edit, change func(*edit)) (err error) {
 	}()
 	e.batch = s.log.NewBatch()
 	change(e)
-	e.set(numbers(clockSpace), numbers(uint64(s.clock.floor), s.lastID.Load(), uint64(s.lastRowID.Load())))
+	e.set(numbers(clockSpace), s.clockEntry())
 	if e.err == nil {
 		e.err = s.log.ApplyNoSyncWait(e.batch, pebble.Sync)
 	}
@@ -160,6 +160,11 @@ func (s *Store) submit(e *edit, change func(*edit)) (err error) {
 	}
 	s.writing.Add(1)
 	return nil
+}
+
+// clockEntry needs commitMu.
+func (s *Store) clockEntry() []byte {
+	return numbers(uint64(s.clock.floor), s.lastID.Load(), uint64(s.lastRowID.Load()))
 }
 
 // fail is for a fault in Ebb or Pebble. A failing disk is an outage.
@@ -192,14 +197,14 @@ func (s *Store) scanLog(root []byte, visit func(path []uint64, value []byte) err
 	return errors.Join(err, s.logDamage(iter.Close()))
 }
 
-func (s *Store) logDir() string { return s.data.local.Path(logDirName) }
+func (s *Store) logDir() string { return s.data.local.Locate(logDirName) }
 
 func (s *Store) openLog() (err error) {
 	if err := s.checkWitness(); err != nil {
 		return err
 	}
 	if !s.options.Inspect {
-		if s.witness.file, err = s.options.FS.OpenReadWrite(s.data.local.Path(witnessName), vfs.WriteCategoryUnspecified); err != nil {
+		if s.witness.file, err = s.options.FS.OpenReadWrite(s.data.local.Locate(witnessName), vfs.WriteCategoryUnspecified); err != nil {
 			return err
 		}
 	}

@@ -107,7 +107,7 @@ func (d *dataFolder) checkRoom() error {
 	if last := d.room.Load(); last != nil && time.Since(last.asked) < roomInterval {
 		return last.err
 	}
-	answer, dir := &room{asked: time.Now()}, d.local.Path("")
+	answer, dir := &room{asked: time.Now()}, d.local.Locate("")
 	if usage, err := d.fs.GetDiskUsage(dir); err == nil && usage.AvailBytes < headroom {
 		answer.err = fmt.Errorf("%w: %s has %s free, and new rows need %s; free some space, and try again",
 			ErrDiskFull, dir, humanize.IBytes(usage.AvailBytes), humanize.IBytes(headroom))

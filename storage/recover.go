@@ -33,7 +33,7 @@ func (s *Store) load() (err error) {
 		return &DamageError{Path: s.logDir(), Err: err}
 	}
 	// FORMAT is written after the first entry, and data files after that, so an empty log beside either has lost its files.
-	if _, err := s.options.FS.Stat(s.data.local.Path(dataDir)); r.floor == 0 && (setUp || err == nil) {
+	if _, err := s.options.FS.Stat(s.data.local.Locate(dataDir)); r.floor == 0 && (setUp || err == nil) {
 		return &DamageError{Path: s.logDir(), Err: errors.New("the commit log is empty or missing")}
 	}
 	if r.floor == 0 {

@@ -80,15 +80,15 @@ func (s *Store) checkWitness() error {
 			name = fmt.Sprintf("%s%06d", manifestPrefix, n[0])
 		}
 		if err := s.checkLogFile(name, int64(n[1]), uint32(n[2])); err != nil {
-			return &DamageError{Path: local.Path(logDirName + "/" + name), Err: fmt.Errorf(
-				"%w; restore a backup, or copy the folder and remove %s to go on without the lost commits", err, local.Path(witnessName))}
+			return &DamageError{Path: local.Locate(logDirName + "/" + name), Err: fmt.Errorf(
+				"%w; restore a backup, or copy the folder and remove %s to go on without the lost commits", err, local.Locate(witnessName))}
 		}
 	}
 	return nil
 }
 
 func (s *Store) checkLogFile(name string, length int64, sum uint32) error {
-	file, err := s.options.FS.Open(s.data.local.Path(logDirName + "/" + name))
+	file, err := s.options.FS.Open(s.data.local.Locate(logDirName + "/" + name))
 	if errors.Is(err, fs.ErrNotExist) {
 		// Pebble removes a file only when a newer one of its kind has taken over.
 		number, manifest, _ := logFileNumber(name)

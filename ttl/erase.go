@@ -133,6 +133,13 @@ func (s *Scheduler) compact(id catalog.ID, operation string) error {
 
 // Vacuum erases all that is due in a table, and returns when the bytes are gone.
 func (s *Scheduler) Vacuum(ctx context.Context, id catalog.ID) error {
+	if err := s.eraseDue(ctx, id); err != nil {
+		return err
+	}
+	return s.Finish(ctx)
+}
+
+func (s *Scheduler) eraseDue(ctx context.Context, id catalog.ID) error {
 	t, ok := s.find(id)
 	if !ok {
 		return nil
@@ -143,10 +150,7 @@ func (s *Scheduler) Vacuum(ctx context.Context, id catalog.ID) error {
 	if err == nil && next <= r.Now {
 		err = s.erase(ctx, t, r, r)
 	}
-	if err != nil {
-		return err
-	}
-	return s.Finish(ctx)
+	return err
 }
 
 // DueFiles lists what Vacuum would remove.

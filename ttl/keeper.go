@@ -15,6 +15,7 @@ type Keeper interface {
 
 // Keep gives a keeper a lane. Call it before Start, and call the result whenever the keeper may have a new deadline.
 func (s *Scheduler) Keep(name string, keeper Keeper) (changed func()) {
+	s.keepers = append(s.keepers, keeper)
 	l := s.newLane(name, func(ctx context.Context, _ catalog.ID) (storage.Time, error) {
 		now := s.clock.now()
 		next, purged, err := keeper.Erase(ctx, now)

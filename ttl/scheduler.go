@@ -63,6 +63,7 @@ type Scheduler struct {
 	publisher                      *lake.Publisher
 	followers                      followers
 	lanes                          []*lane
+	keepers                        []Keeper
 	alertStatuses                  alertStatuses
 
 	// advancing lets one caller at a time move the simulated clock.

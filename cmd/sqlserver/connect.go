@@ -1,15 +1,12 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"crypto/tls"
 	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
-	"os"
 
 	"github.com/go-sql-driver/mysql"
 
@@ -53,27 +50,4 @@ func (f *folderFlags) connectPool(database string, use func(*sql.DB) error) (err
 		return fmt.Errorf("connect to the server of %s: %w", f.DataDir, err)
 	}
 	return use(db)
-}
-
-// aimAtRunningServer sends root's password only to the holder of the certificate that the folder names.
-func aimAtRunningServer(folder *folderFlags, config *mysql.Config) error {
-	client, err := readClientFile(folder.path(clientFileName))
-	if err != nil {
-		return err
-	}
-	certificate, err := os.ReadFile(folder.path(inUseName))
-	if err != nil || client.port == "" {
-		return fmt.Errorf("%s is open in a process that does not serve it, such as another sqlserver sql", folder.DataDir)
-	}
-	config.Net, config.Addr, config.User, config.Passwd = "tcp", net.JoinHostPort(client.host, client.port), client.user, client.password
-	config.TLS = &tls.Config{
-		InsecureSkipVerify: true, // VerifyConnection is stricter.
-		VerifyConnection: func(state tls.ConnectionState) error {
-			if !bytes.Equal(state.PeerCertificates[0].Raw, certificate) {
-				return fmt.Errorf("another server answers at %s", config.Addr)
-			}
-			return nil
-		},
-	}
-	return nil
 }

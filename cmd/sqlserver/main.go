@@ -2,8 +2,12 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"os"
+	"os/signal"
 	"runtime/debug"
+	"syscall"
 
 	"github.com/alecthomas/kong"
 
@@ -16,6 +20,9 @@ type commandLine struct {
 	Serve   serveCommand   `cmd:"" default:"withargs" help:"Serve the data folder (the default)."`
 	SQL     sqlCommand     `cmd:"" help:"Run SQL as root, through the running server or an embedded one." name:"sql"`
 	Import  importCommand  `cmd:"" help:"Load a CSV, TSV, JSON Lines or Parquet file into a table, all of it or nothing."`
+	Check   checkCommand   `cmd:"" help:"Verify every file of the data folder, whether or not a server runs."`
+	Backup  backupCommand  `cmd:"" help:"Copy the data folder, with its history and accounts, while a server runs or not."`
+	Restore restoreCommand `cmd:"" help:"Verify a backup, and rebuild it in a new data folder."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
@@ -24,6 +31,13 @@ func main() {
 	command := kong.Parse(&flags, kong.Name("sqlserver"), kong.DefaultEnvars("EBB"),
 		kong.Description("Ebb: a MySQL-compatible SQL server with time travel."))
 	command.FatalIfErrorf(command.Run(&flags.Folder))
+}
+
+// untilInterrupted lets a command tidy up after a first signal. A second ends the process at once.
+func untilInterrupted() (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }
 
 type versionCommand struct{}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -9,18 +8,15 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/ebbdb/ebb/console"
 	"github.com/ebbdb/ebb/server"
 )
 
-// The self-signed certificate, and the certificate in use, which sqlserver sql recognises the server by.
+// The self-signed certificate.
 const (
 	certificateName = "server-cert.pem"
 	keyName         = "server-key.pem"
-	inUseName       = "in-use-cert.der"
 )
 
 type serveCommand struct {
@@ -32,9 +28,8 @@ type serveCommand struct {
 
 // Run serves until SIGTERM or an interrupt. A second signal ends the process at once, which loses no commit either.
 func (c *serveCommand) Run(folder *folderFlags) (err error) {
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	ctx, stop := untilInterrupted()
 	defer stop()
-	context.AfterFunc(ctx, stop)
 
 	s, err := folder.open(slog.LevelInfo)
 	if err != nil {
@@ -45,17 +40,15 @@ func (c *serveCommand) Run(folder *folderFlags) (err error) {
 	if err != nil {
 		return fmt.Errorf("load the TLS certificate: %w", err)
 	}
-	if err := writeSecret(folder.path(inUseName), certificate.Certificate[0]); err != nil {
-		return err
-	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
-	hint, err := recordAddress(folder.path(clientFileName), listener.Addr())
+	hint, err := announce(folder, listener.Addr(), inUse{Certificate: certificate.Certificate[0], Token: s.OwnerToken()})
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
+	defer func() { err = errors.Join(err, os.Remove(folder.path(inUseName))) }()
 	s.Listen(listener, certificate)
 	var web string
 	if c.HTTP != "off" {
@@ -91,15 +84,17 @@ func (c *serveCommand) certificate(folder *folderFlags) (tls.Certificate, error)
 	return tls.LoadX509KeyPair(certificatePath, keyPath)
 }
 
-// recordAddress keeps client.cnf pointing at the server, unless its owner removed it, and returns mysql's arguments.
-func recordAddress(path string, address net.Addr) (string, error) {
-	host, port, err := net.SplitHostPort(address.String())
+// announce writes in-use.json, keeps client.cnf pointing at the server unless its owner removed it, and returns mysql's arguments.
+func announce(folder *folderFlags, address net.Addr, server inUse) (string, error) {
+	host, port, err := reachable(address)
 	if err != nil {
 		return "", err
 	}
-	if net.ParseIP(host).IsUnspecified() {
-		host = "127.0.0.1"
+	server.Address = net.JoinHostPort(host, port)
+	if err := server.write(folder); err != nil {
+		return "", err
 	}
+	path := folder.path(clientFileName)
 	client, err := readClientFile(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

@@ -161,7 +161,11 @@ func MakeDir(files vfs.FS, dir string) error {
 	if err := files.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	return SyncDir(files, parent)
+	if err := SyncDir(files, parent); err != nil {
+		// The next call would take it for durable.
+		return errors.Join(err, files.Remove(dir))
+	}
+	return nil
 }
 
 // SyncDir makes the changes to a folder's entries durable.

@@ -34,6 +34,13 @@ var (
 	errWrongChecksum = errors.New("wrong checksum")
 )
 
+// catchPanic, when deferred, keeps what a decoder or Pebble cannot make sense of from ending the process.
+func catchPanic(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%v", cause)
+	}
+}
+
 // DuplicateError reports a second row with the same unique key. The write changed nothing.
 type DuplicateError struct {
 	Index int // a position in Schema.Indexes, or Primary

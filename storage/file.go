@@ -92,10 +92,12 @@ type footer struct {
 func (ft *footer) size() int { return ft.bytes }
 
 func (f *file) footer() (*footer, error) {
-	return fetch(f.folder.cache, cacheKey{f.ID, 0, footerBlock}, func() (*footer, error) {
+	return fetch(f.folder.cache, cacheKey{f.ID, 0, footerBlock}, func() (_ *footer, err error) {
+		defer func() { err = f.damaged(err) }()
+		defer catchPanic(&err)
 		opened, err := parquet.OpenFile(f, f.Size, parquet.SkipBloomFilters(true), parquet.ReadBufferSize(chunkSize))
 		if err != nil {
-			return nil, f.damaged(err)
+			return nil, err
 		}
 		const perColumn, perPage = 2048, 160
 		chunks := opened.RowGroups()[0].ColumnChunks()
@@ -122,7 +124,8 @@ func (f *file) leafBlock(leaf int32, block int) (*Vector, error) {
 	})
 }
 
-func (f *file) decode(leaf int32, block int) (*Vector, error) {
+func (f *file) decode(leaf int32, block int) (_ *Vector, err error) {
+	defer catchPanic(&err)
 	ft, err := f.footer()
 	if err != nil {
 		return nil, err

@@ -209,13 +209,11 @@ func (s *Store) openLog() (err error) {
 		}
 	}
 	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
-		}
 		if err != nil {
 			err = fmt.Errorf("open the commit log in %s: %w", s.logDir(), s.logDamage(err))
 		}
 	}()
+	defer catchPanic(&err)
 	options := &pebble.Options{
 		FS:       logFS{s.options.FS, &s.outage, &s.witness},
 		ReadOnly: s.options.Inspect,

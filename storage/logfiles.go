@@ -3,6 +3,7 @@ package storage
 import (
 	"errors"
 	"hash/crc32"
+	"io"
 	"strings"
 	"sync"
 
@@ -47,6 +48,17 @@ func (l logFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, er
 	}
 	base := l.PathBase(name)
 	return &logFile{File: file, outage: l.outage, attest: l.witness.follow(base), journal: strings.HasSuffix(base, journalSuffix)}, nil
+}
+
+// Lock leaves it to the data folder's own lock, which is let go even if Pebble cannot be closed.
+func (logFS) Lock(string) (io.Closer, error) { return io.NopCloser(nil), nil }
+
+// Rename drops Pebble's record of its options. Ebb's never change, and damage to that file would stop a start.
+func (l logFS) Rename(from, to string) error {
+	if strings.HasPrefix(l.PathBase(to), "OPTIONS-") {
+		return l.Remove(from)
+	}
+	return l.FS.Rename(from, to)
 }
 
 func (l logFS) OpenDir(name string) (vfs.File, error) {

@@ -69,9 +69,10 @@ type recovery struct {
 	part  *part
 }
 
-func (r *recovery) read() error {
+func (r *recovery) read() (err error) {
+	defer catchPanic(&err)
 	s := r.store
-	err := s.scanLog(numbers(clockSpace), func(_ []uint64, value []byte) error {
+	err = s.scanLog(numbers(clockSpace), func(_ []uint64, value []byte) error {
 		n := parseNumbers(value)
 		r.floor = Time(n[0])
 		s.lastID.Store(n[1])

@@ -95,10 +95,10 @@ func (b *bench) reportAgainst(work string, now, earlier map[string]outcome, g go
 	var all []figures
 	var worst figures
 	var worstName string
-	for _, query := range dashboards {
-		f := figures{ebb: now[query.name].seconds, g.against: earlier[query.name].seconds}
+	for name := range now {
+		f := figures{ebb: now[name].seconds, g.against: earlier[name].seconds}
 		if all = append(all, f); worst == nil || f[ebb]/f[g.against] > worst[ebb]/worst[g.against] {
-			worst, worstName = f, query.name
+			worst, worstName = f, name
 		}
 	}
 	b.report.add(work+", geometric mean", seconds, geometricMean(all), g)

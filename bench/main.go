@@ -27,6 +27,7 @@ type section struct {
 // sections run in this order. Each loads what it needs, so any can run alone.
 var sections = []section{
 	{"load", (*bench).load},
+	{"backup", (*bench).backups},
 	{"import", (*bench).importing},
 	{"group", (*bench).group},
 	{"dashboards", (*bench).dashboards},
@@ -45,6 +46,7 @@ var sections = []section{
 	{"streams", (*bench).streams},
 	{"filtered", (*bench).filtered},
 	{"folders", (*bench).folders},
+	{"s3", (*bench).objectStore},
 	{"tpch", (*bench).tpch},
 	{"large", (*bench).large},
 	{"undo-large", (*bench).undoLarge},

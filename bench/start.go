@@ -74,11 +74,11 @@ func (s *system) configure() error {
 	return listener.Close()
 }
 
-func (b *bench) startEbb(s *system, budget string) error {
+func (b *bench) startEbb(s *system, budget string, flags ...string) error {
 	if err := s.configure(); err != nil {
 		return err
 	}
-	s.process = exec.Command(b.Sqlserver, "--data-dir", s.dir, "--listen", s.config.Addr, "--memory", budget)
+	s.process = exec.Command(b.Sqlserver, append([]string{"--data-dir", s.dir, "--listen", s.config.Addr, "--memory", budget}, flags...)...)
 	s.process.Env = append(os.Environ(), "EBB_HTTP=off", "EBB_ROOT_PASSWORD="+s.config.Passwd)
 	return b.serve(s)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ebbdb/ebb/server/servertest"
+	"github.com/ebbdb/ebb/storage"
 )
 
 var makeFolder = flag.Bool("make-folder", false, "write testdata/formats/N.zip for this build's format")
@@ -38,7 +39,9 @@ func TestOldFolders(t *testing.T) {
 			folder, err := zip.OpenReader(path)
 			require.NoError(t, err)
 			defer func() { require.NoError(t, folder.Close()) }()
-			old := servertest.Start(t, servertest.Options{Folder: folder, Compressed: true})
+			old := servertest.Start(t, servertest.Options{
+				OnDisk: true, Compressed: true, Prepare: func(into storage.Options) error { return os.CopyFS(into.Dir, folder) },
+			})
 			require.NoError(t, old.Store().Check(t.Context()))
 			playFile(t, old, "testdata/formats/answers.sql")
 		})

@@ -80,6 +80,7 @@ func TestBinary(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, string, string){
 		"first start": testFirstStart, "kill": testKill, "tour": testTour, "script": testScript, "refusals": testRefusals,
 		"prompt": testPrompt, "dump": testDumpScript, "stopped import": testStoppedImport,
+		"backup": testBackupCommands, "check": testCheckCommand,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, binary, filepath.Join(t.TempDir(), "data")) })
 	}

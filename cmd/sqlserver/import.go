@@ -1,20 +1,14 @@
 package main
 
 import (
-	"context"
 	"database/sql"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
-	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"github.com/ebbdb/ebb/importer"
 	"github.com/ebbdb/ebb/parser"
@@ -32,19 +26,18 @@ func (c *importCommand) Run(folder *folderFlags) error {
 	if err != nil || name.Database == "" {
 		return fmt.Errorf("--table takes a database and a table, such as shop.orders or shop.`order lines`, not %q", c.Table)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	file, err := os.Stat(c.File)
+	if err != nil {
+		return err
+	}
+	ctx, stop := untilInterrupted()
 	defer stop()
-	context.AfterFunc(ctx, stop)
 
 	return folder.connectPool("", func(db *sql.DB) error {
-		const steps = 1000
-		bar := progressbar.NewOptions(steps+1, // The last step is the commit.
-			progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
-			progressbar.OptionSetDescription("Importing"), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
-		// A bar that cannot be drawn is no reason to fail.
-		c.Options.Progress = func(share float64) { _ = bar.Set(int(share * steps)) }
+		progress, finish := showProgress("Importing")
+		c.Options.Progress = func(share float64) { progress(int64(share*float64(file.Size())), file.Size()) }
 		report, err := importer.Import(ctx, db, c.File, importer.Table{Database: name.Database, Name: name.Name}, c.Options)
-		_ = bar.Finish()
+		finish()
 		if errors.Is(err, importer.ErrUnknownOutcome) {
 			return err
 		} else if err != nil {

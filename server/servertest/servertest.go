@@ -5,10 +5,8 @@ import (
 	"context"
 	"crypto/tls"
 	"database/sql"
-	"io/fs"
 	"log/slog"
 	"net"
-	"os"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -41,8 +39,10 @@ type Options struct {
 	ObjectStore string
 	ObjectCache int64
 	Compressed  bool
-	// Folder, if set, is copied to disk and served in place of a new one.
-	Folder fs.FS
+	// Prepare, if set, fills the folder before the first start.
+	Prepare func(storage.Options) error
+	// Now stands in for the real clock.
+	Now func() time.Time
 }
 
 // Server is a running server that has a database called test. The test's end checks its files and stops it.
@@ -64,7 +64,7 @@ type Server struct {
 func Start(t testing.TB, options Options) *Server {
 	t.Helper()
 	s := &Server{FS: vfs.NewCrashableMem(), Dir: "/data", t: t, options: options}
-	if options.OnDisk || options.Folder != nil {
+	if options.OnDisk {
 		s.FS, s.Dir = vfs.Default, t.TempDir()+"/data"
 	}
 	t.Cleanup(func() {
@@ -73,8 +73,8 @@ func Start(t testing.TB, options Options) *Server {
 			assert.NoError(t, s.server.Close())
 		}
 	})
-	if options.Folder != nil {
-		require.NoError(t, os.CopyFS(s.Dir, options.Folder))
+	if options.Prepare != nil {
+		require.NoError(t, options.Prepare(s.storage()))
 	}
 	s.open()
 	db := s.Open(s.Config("root", ""))
@@ -84,19 +84,24 @@ func Start(t testing.TB, options Options) *Server {
 	return s
 }
 
-func (s *Server) open() {
-	s.t.Helper()
+func (s *Server) storage() storage.Options {
 	options := storage.Options{Dir: s.Dir, FS: errorfs.Wrap(s.FS, errorfs.InjectorFunc(s.observe)), Uncompressed: !s.options.Compressed, SealEveryCommit: s.options.SealEveryCommit}
 	options.Memory, options.ObjectStore, options.ObjectCache = s.options.Memory, s.options.ObjectStore, s.options.ObjectCache
 	if !s.options.RealClock {
 		options.SimulatedStart = Epoch
 	}
+	options.Now = s.options.Now
+	return options
+}
+
+func (s *Server) open() {
+	s.t.Helper()
 	certificate, key, err := server.SelfSigned()
 	require.NoError(s.t, err)
 	pair, err := tls.X509KeyPair(certificate, key)
 	require.NoError(s.t, err)
 	s.server, err = server.Open(server.Config{
-		Storage: options, Project: "main", FileDir: s.options.FileDir,
+		Storage: s.storage(), Project: "main", FileDir: s.options.FileDir,
 		RootPassword: func() (string, error) { return Password, nil },
 		Log:          slog.New(slog.NewTextHandler(s.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	})

@@ -30,6 +30,7 @@ func values(n int, row func(i int) string) string {
 func setUp(ctx context.Context, conn *sql.Conn) error {
 	return execute(ctx, conn,
 		"CREATE TABLE accounts (id INT PRIMARY KEY, balance BIGINT NOT NULL, KEY (balance))",
+		"ALTER TABLE accounts SET TBLPROPERTIES ('publish.formats' = 'delta,iceberg')",
 		"INSERT INTO accounts VALUES "+values(accounts, func(i int) string { return fmt.Sprint(i, ",0") }),
 		"CREATE TABLE ledger (writer INT, n INT, payer INT, payee INT, amount INT, PRIMARY KEY (writer, n))",
 		"CREATE OR REFRESH STREAMING TABLE mirror AS SELECT writer, n, amount FROM STREAM(ledger)",

@@ -24,6 +24,8 @@ type fileInfo struct {
 	// Home is the table that the file was written to expose, and Twins has the recipe of each extra column.
 	Home  TableID           `json:"home,omitempty"`
 	Twins map[string]string `json:"twins,omitempty"`
+	// OuterFooter is how many bytes at the end are for other engines alone.
+	OuterFooter int64 `json:"outerFooter,omitempty"`
 }
 
 // file is an immutable Parquet file, sorted by primary key, with one page for each column and block.
@@ -95,7 +97,7 @@ func (f *file) footer() (*footer, error) {
 	return fetch(f.folder.cache, cacheKey{f.ID, 0, footerBlock}, func() (_ *footer, err error) {
 		defer func() { err = f.damaged(err) }()
 		defer catchPanic(&err)
-		opened, err := parquet.OpenFile(f, f.Size, parquet.SkipBloomFilters(true), parquet.ReadBufferSize(chunkSize))
+		opened, err := parquet.OpenFile(f, f.Size-f.OuterFooter, parquet.SkipBloomFilters(true), parquet.ReadBufferSize(chunkSize))
 		if err != nil {
 			return nil, err
 		}

@@ -139,9 +139,8 @@ func (w *fileWriter) addColumn(c Column) error {
 	if values.mayHoldNull() {
 		node = parquet.Optional(node)
 	}
-	if c.Type.Kind.IsText() && w.info.Home == 0 {
-		// The footer would hold whole values, however long. Other engines need true bounds all the same: without
-		// them the column index says that each page holds only empty strings, and they skip it.
+	if c.Type.Kind.IsText() {
+		// The footer would hold whole values, however long.
 		w.options = append(w.options, parquet.SkipPageBounds(name))
 	}
 	w.fields[name] = parquet.FieldID(node, int(c.ID))
@@ -166,6 +165,7 @@ func (w *fileWriter) addTwins(c Column) (twins []Twin) {
 		if twin.Column == c.ID {
 			twins, w.info.Twins[twin.Name] = append(twins, twin), twin.Recipe
 			w.fields[twin.Name] = parquet.FieldID(parquet.Optional(twin.Node), twin.FieldID)
+			w.options = append(w.options, parquet.SkipPageBounds(twin.Name))
 		}
 	}
 	return twins
@@ -226,6 +226,10 @@ func (w *fileWriter) encode(disk io.Writer) error {
 		return err
 	}
 	err := w.writer.Close()
+	if inner := summed.size; err == nil && w.info.Home != 0 {
+		err = writeOuterFooter(summed, w.writer.File().Metadata())
+		w.info.OuterFooter = summed.size - inner
+	}
 	w.info.Size, w.info.Sums = summed.size, summed.sums
 	return err
 }

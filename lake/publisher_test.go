@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/parquet-go/parquet-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -239,6 +240,19 @@ func TestFormatsComeAndGo(t *testing.T) {
 	w.commit("ALTER TABLE t UNSET TBLPROPERTIES ('publish.formats')")
 	require.Empty(t, w.objects(w.home))
 	require.Len(t, w.Rows("SELECT * FROM t"), 39)
+}
+
+// Trino's and Spark's answers depend on this, and neither runs in CI.
+func TestOtherEnginesSeeNoPageIndex(t *testing.T) {
+	w := watch(start(t, servertest.Options{}), "1 days")
+	w.commit()
+	data := w.object(w.home + "data/" + w.objects(w.home + "data/")[0])
+	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)))
+	require.NoError(t, err)
+	require.NotEmpty(t, file.Metadata().RowGroups[0].Columns)
+	for _, c := range file.Metadata().RowGroups[0].Columns {
+		require.Zero(t, c.ColumnIndexOffset)
+	}
 }
 
 func TestDamagedLedgerStartsAnew(t *testing.T) {

@@ -43,10 +43,16 @@ func (s *site) listen() string {
 	return service.URL
 }
 
-// commit runs statements, and lets the minute pass that publishing may take.
+// commit runs statements, and lets the minute pass that publishing may take. On the real clock it does not wait.
 func (s *site) commit(statements ...string) {
 	s.t.Helper()
-	s.Run(append(statements, "CALL advance_clock('1 minute')")...)
+	if s.Run(statements...); s.Store().Simulated() {
+		s.Run("CALL advance_clock('1 minute')")
+		return
+	}
+	for _, table := range s.Rows("SHOW TABLES") {
+		s.Run("CALL run_maintenance('test." + table + "')")
+	}
 }
 
 func (s *site) detail(table, column string) string {

@@ -67,8 +67,8 @@ func (t *table) bringInLine(ctx context.Context, now storage.Time, urgency Urgen
 	}
 	if len(wanted) == 0 {
 		t.published.Store(nil)
-		// A dropped table's files stay where they are, as UNDROP would only bring them back.
-		if err := t.release(); err != nil || urgency == ForErasure || !present.Live(def) || !t.stored.Exposed() {
+		// A table that was only dropped keeps its files where they are, as UNDROP would bring them back.
+		if err := t.release(); err != nil || urgency == ForErasure || def == nil || len(def.Formats()) > 0 || !t.stored.Exposed() {
 			return storage.Forever, err
 		}
 		return storage.Forever, t.stored.Conceal(ctx)
@@ -80,7 +80,7 @@ func (t *table) bringInLine(ctx context.Context, now storage.Time, urgency Urgen
 		// Only files that were doomed before the present is taken are sure not to be part of it.
 		doomed = t.stored.Held()
 	}
-	if err := t.publishPresent(ctx, wanted, now.Add(-limit)); err != nil {
+	if err := t.publishPresent(ctx, wanted, now, limit); err != nil {
 		return storage.Forever, err
 	}
 	if err := t.trim(ctx, retention, doomed, urgency); err != nil {
@@ -127,7 +127,8 @@ func (t *table) newLedger(name catalog.Format) *ledger {
 	}
 }
 
-func (t *table) publishPresent(ctx context.Context, wanted []catalog.Format, cleanBefore storage.Time) error {
+func (t *table) publishPresent(ctx context.Context, wanted []catalog.Format, now storage.Time, staleLimit time.Duration) error {
+	cleanBefore := now.Add(-staleLimit)
 	if len(t.ledgers) == 0 {
 		// What was deleted before the table was published is never shown to other engines.
 		cleanBefore = t.store.Latest()
@@ -136,6 +137,8 @@ func (t *table) publishPresent(ctx context.Context, wanted []catalog.Format, cle
 	if err != nil {
 		return err
 	}
+	// An image has the time of the last commit, and the snapshot before must last a window from now.
+	s.At = max(s.At, now)
 	p := &Publication{Version: s.Version, Files: int64(len(s.Files))}
 	for _, f := range s.Files {
 		p.Bytes += f.Size

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-rod/rod/lib/proto"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -202,4 +203,37 @@ func TestFilesRetentionAndDropped(t *testing.T) {
 	b.picture("life")
 	b.click("Query")
 	b.find(".entry", "reports")
+}
+
+func TestNoTextIsLost(t *testing.T) {
+	b := openTab(t, startShop(t))
+	b.logIn("ada", servertest.Password)
+	b.run("SELECT 'scratch'")
+	b.find("td", "scratch")
+	reloaded := b.page.WaitNavigation(proto.PageLifecycleEventNameLoad)
+	require.NoError(t, b.page.Reload())
+	reloaded()
+	b.find(".CodeMirror", "SELECT 'scratch'")
+	assert.Equal(t, "0", b.eval(`() => String(sessionStorage.length)`))
+
+	b.click("finance", "revenue")
+	b.confirm("Discard")
+	b.find("h1", "revenue")
+	const path = "'/Teams/finance/revenue'"
+	b.root.Run("CREATE OR REPLACE QUERY " + path + " AS 'SELECT 1'")
+	b.run("SELECT 2")
+	b.click("Save")
+	b.find("h2", "root saved a newer version")
+	assert.Equal(t, []string{"/Teams/finance/revenue | QUERY | 1 | SELECT 1"}, b.root.Rows("SHOW FILE "+path))
+	b.confirm("Save mine after it")
+	b.find(".heading", "version 2")
+	b.run("SELECT 3")
+	b.click("Save")
+	b.find(".heading", "version 3")
+
+	b.root.Run("DROP FOLDER '/Teams/finance' CASCADE", "CREATE TEAM FOLDER 'finance'")
+	b.click("Dropped", "Bring back /Teams/finance")
+	b.find("h2", "Another item is called finance")
+	b.confirm("Bring back")
+	assert.Equal(t, []string{"3"}, b.root.Rows("RUN FILE '/Teams/finance_undropped/revenue'"))
 }

@@ -29,9 +29,6 @@ func (r *Request) CreateTeam(name string) error {
 
 // Create makes a folder, or a file with its version 0. With replace, a file of the same kind gets a new version instead.
 func (r *Request) Create(path string, kind Kind, content string, replace bool) error {
-	if !utf8.ValidString(content) {
-		return refuse(ErrRule, "A file holds text in UTF-8, and this is not")
-	}
 	return r.change(func() error {
 		parent, name, err := r.findParent(path)
 		if err != nil {
@@ -46,6 +43,22 @@ func (r *Request) Create(path string, kind Kind, content string, replace bool) e
 			return r.replace(old, content)
 		}
 		return r.create(parent, name, kind, content)
+	})
+}
+
+// Replace gives a file a new version, unless it has had one since the version after.
+func (r *Request) Replace(path string, kind Kind, content string, after int64) error {
+	return r.change(func() error {
+		p, err := r.find(path, false)
+		switch {
+		case err != nil:
+			return err
+		case p.last().kind != kind:
+			return refuse(ErrRule, "'%s' is a %s", p, p.last().kind)
+		case p.last().version != after:
+			return refuse(ErrRule, "'%s' is at version %d and not %d; SHOW FILE VERSIONS tells who saved it", p, p.last().version, after)
+		}
+		return r.replace(p, content)
 	})
 }
 
@@ -123,6 +136,9 @@ func (r *Request) replace(p place, content string) error {
 }
 
 func (r *Request) addVersion(it item, content string) error {
+	if !utf8.ValidString(content) {
+		return refuse(ErrRule, "A file holds text in UTF-8, and this is not")
+	}
 	return r.write(versions, nil, storage.Row{
 		versionItem: number(it.id), versionNumber: number(it.version), versionSaved: number(it.updated), versionBytes: number(int64(len(content))),
 		versionAuthor: number(r.self().ID), versionAuthorName: {Text: r.self().Name.User}, versionContent: {Text: content},

@@ -54,7 +54,8 @@ func (it item) state(now storage.Time) catalog.State {
 }
 
 // Undrop brings back what was last dropped at a path. With failSafe it also reaches what has left the window.
-func (r *Request) Undrop(path string, folder, failSafe bool) error {
+// With newName it comes back under that, in the same folder.
+func (r *Request) Undrop(path string, folder, failSafe bool, newName *string) error {
 	return r.change(func() error {
 		p, err := r.findDropped(path, folder)
 		if err != nil {
@@ -68,7 +69,21 @@ func (r *Request) Undrop(path string, folder, failSafe bool) error {
 			return refuse(catalog.ErrFailSafe, "'%s' could be undropped until %s; until %s an administrator can add FROM FAIL_SAFE",
 				p, catalog.FormatTime(it.expires, r.Zone), catalog.FormatTime(it.deadline(), r.Zone))
 		}
-		if err := r.requireFree(p.parent(), p.last().label); err != nil {
+		label := p.last().label
+		if newName != nil && it.parent == usersID {
+			return refuse(ErrRule, "'%s' is a private root, which cannot be renamed", p)
+		} else if newName != nil {
+			// As in a move, a new name is a change to the folder above, unless that is /Teams.
+			label, it.name = *newName, *newName
+			if err = checkName(label); err == nil && !p.isRoot() {
+				err = r.requireRoomIn(p.parent())
+			}
+		}
+		if err != nil {
+			return err
+		} else if err := r.requireFree(p.parent(), label); errors.Is(err, ErrRule) {
+			return refuse(ErrRule, "The name '%s' is in use; add RENAME TO and another name", label)
+		} else if err != nil {
 			return err
 		}
 		if err := r.hold(p, storage.Exclusive); err != nil {

@@ -23,18 +23,57 @@ func (r *Request) Grant(path string, folder bool, role Role, to access.Name) err
 // Revoke takes back what a Grant on this very item gave.
 func (r *Request) Revoke(path string, folder bool, role Role, from access.Name) error {
 	return r.changeGrant(path, folder, from, func(p place, g *grant, others []grant) error {
-		isAdmin := func(g grant) bool { return g.roles&(1<<Admin) != 0 && r.account(g.grantee) != nil }
 		switch ofRoot := p.isRoot() && role == Admin; {
 		case ofRoot && !p.inTeam() && g.grantee == p.last().owner:
 			return refuse(ErrRule, "A user stays admin of the own root, '%s'", p)
 		case g.roles&(1<<role) == 0:
 			return refuse(ErrNoGrant, "%s was not granted %s on '%s' itself; SHOW GRANTS ON it tells where each role comes from", from, role, p)
-		case ofRoot && p.inTeam() && !slices.ContainsFunc(others, isAdmin):
+		case ofRoot && p.inTeam() && !slices.ContainsFunc(others, r.isAdmin):
 			return refuse(ErrRule, "%s is the last admin of '%s'; grant ADMIN to someone else first", from, p)
 		}
 		g.roles &^= 1 << role
 		return nil
 	})
+}
+
+func (r *Request) isAdmin(g grant) bool {
+	return g.roles&(1<<Admin) != 0 && r.account(g.grantee) != nil
+}
+
+// RequireOtherAdmins refuses if a team folder, in any region, has no admin but these accounts.
+func (r *Request) RequireOtherAdmins(names []access.Name) error {
+	leaving := map[int64]access.Name{}
+	var ranges []storage.Range
+	for _, name := range names {
+		if a, err := r.accountNamed(name); err == nil {
+			leaving[a.ID], ranges = a.Name, append(ranges, equal(number(a.ID), number(underTeams))...)
+		}
+	}
+	if ranges == nil {
+		return nil
+	}
+	held, err := r.grants(byGrantee, ranges)
+	if err != nil {
+		return err
+	}
+	for _, g := range slices.DeleteFunc(held, func(g grant) bool { return !r.isAdmin(g) }) {
+		team, err := r.placeOf(g.item)
+		if err != nil {
+			return err
+		}
+		all, err := r.grants(storage.Primary, equal(number(g.item)))
+		stays := func(other grant) bool { return r.isAdmin(other) && leaving[other.grantee] == access.Name{} }
+		switch {
+		case err != nil:
+			return err
+		case team == nil, slices.ContainsFunc(all, stays):
+		case team.seen():
+			return refuse(ErrRule, "%s is the last admin of '%s' in the region %s; grant ADMIN to someone else first, or drop the folder", leaving[g.grantee], team, g.region)
+		default:
+			return refuse(ErrRule, "%s is the last admin of a team folder; an administrator can grant ADMIN to someone else first", leaving[g.grantee])
+		}
+	}
+	return nil
 }
 
 // changeGrant lets edit change one account's roles on an item.

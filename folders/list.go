@@ -51,7 +51,12 @@ func (r *Request) List(path, after string, limit int) ([]Entry, error) {
 	}
 	slices.SortFunc(list, func(a, b Entry) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Path, b.Path)) })
 	if list = slices.Compact(list); limit != NoLimit {
-		list = list[:min(limit, len(list))]
+		// /Shared may hold a name twice, and the next page starts after the name.
+		end := min(limit, len(list))
+		for end > 0 && end < len(list) && list[end].Name == list[end-1].Name {
+			end++
+		}
+		list = list[:end]
 	}
 	return list, err
 }

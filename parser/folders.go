@@ -7,7 +7,9 @@ type Operand struct{ Expr Expr }
 
 // Parse implements participle.Parseable.
 func (o *Operand) Parse(tokens *lexer.PeekingLexer) (err error) {
-	o.Expr.tokens, err = take(tokens, func(l tokenList) int { return l.find(0, "AS", "TO", "FROM", "AFTER", "LIMIT", "VERSION", "CASCADE") })
+	o.Expr.tokens, err = take(tokens, func(l tokenList) int {
+		return l.find(0, "AS", "TO", "FROM", "AFTER", "LIMIT", "VERSION", "CASCADE", "RENAME")
+	})
 	return err
 }
 
@@ -31,6 +33,8 @@ type CreateFile struct {
 	Kind      []string `parser:"@('QUERY' | 'NOTEBOOK' | 'DATA' ('CANVAS' | 'PREPARATION'))"`
 	Path      Operand  `parser:"@@"`
 	Content   Operand  `parser:"'AS' @@"`
+	// After is the version that must still be the latest.
+	After *Operand `parser:"('AFTER' 'VERSION' @@)?"`
 }
 
 // ShowFiles lists a folder; without In, the user's own root.
@@ -84,8 +88,9 @@ type DropItem struct {
 // UndropItem brings back a file or a folder.
 type UndropItem struct {
 	node
-	Item     Item `parser:"'UNDROP' @@"`
-	FailSafe bool `parser:"@('FROM' 'FAIL_SAFE')?"`
+	Item     Item     `parser:"'UNDROP' @@"`
+	FailSafe bool     `parser:"@('FROM' 'FAIL_SAFE')?"`
+	NewName  *Operand `parser:"('RENAME' 'TO' @@)?"`
 }
 
 // GrantOnItem gives a role on a file or a folder.

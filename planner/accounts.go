@@ -69,6 +69,11 @@ func handleAccounts[T parser.Statement](k kind, title string, run func(*sql.Cont
 
 func changesAccounts[T parser.Statement]() {
 	handleAccounts(defines, "", func(ctx *sql.Context, s *Session, stmt T) ([]string, error) {
+		if drop, ok := parser.Statement(stmt).(*parser.DropAccounts); ok {
+			if err := checkTeamsKeepAdmins(ctx, drop.Accounts); err != nil {
+				return nil, err
+			}
+		}
 		return nil, s.engine.config.Accounts.Apply(s.Acting(), ctx.GetCurrentDatabase(), stmt)
 	})
 }

@@ -66,6 +66,11 @@ func init() {
 	changesFolders(func(f *folderCall, s *parser.CreateFile) func() error {
 		kind := folders.Kind(slices.Index(folders.KindNames, strings.ToUpper(strings.Join(s.Kind, " "))))
 		path, content := f.text(&s.Path), f.text(&s.Content)
+		if after := f.number(s.After); after != nil && s.OrReplace {
+			return func() error { return f.Replace(path, kind, content, *after) }
+		} else if after != nil {
+			return func() error { return numbered(mysql.ERWrongUsage, "AFTER VERSION needs OR REPLACE") }
+		}
 		return func() error { return f.Create(path, kind, content, s.OrReplace) }
 	})
 	changesFolders(func(f *folderCall, s *parser.MoveItem) func() error {
@@ -77,8 +82,11 @@ func init() {
 		return func() error { return f.Drop(path, s.Item.Folder, s.Cascade) }
 	})
 	changesFolders(func(f *folderCall, s *parser.UndropItem) func() error {
-		path := f.text(&s.Item.Path)
-		return func() error { return f.Undrop(path, s.Item.Folder, s.FailSafe) }
+		path, newName := f.text(&s.Item.Path), (*string)(nil)
+		if s.NewName != nil {
+			newName = new(f.text(s.NewName))
+		}
+		return func() error { return f.Undrop(path, s.Item.Folder, s.FailSafe, newName) }
 	})
 	changesFolders(func(f *folderCall, s *parser.GrantOnItem) func() error {
 		return f.forEach(s.To, (*folders.Request).Grant, s.Item, s.Role)
@@ -86,6 +94,18 @@ func init() {
 	changesFolders(func(f *folderCall, s *parser.RevokeOnItem) func() error {
 		return f.forEach(s.From, (*folders.Request).Revoke, s.Item, s.Role)
 	})
+}
+
+// checkTeamsKeepAdmins comes before accounts are dropped. It tells nothing to a user who may drop none.
+func checkTeamsKeepAdmins(ctx *sql.Context, accounts []parser.Account) error {
+	if SessionOf(ctx).Acting().On(grants.Object{})&(grants.CreateUser|grants.DropRole) == 0 {
+		return nil
+	}
+	f := &folderCall{ctx: ctx}
+	if err := f.start(); err != nil {
+		return err
+	}
+	return f.RequireOtherAdmins(accounts)
 }
 
 // folderCall is a statement about files and folders.

@@ -66,7 +66,7 @@ func newShape(def *catalog.Table, database string, asDeclared bool) (*shape, err
 		}
 		if c.AutoIncrement {
 			sh.autoIncrement, column.Extra = i, "auto_increment"
-		} else if c.Generated != "" { // mysqldump and the import command look here for the columns to leave out.
+		} else if c.Generated != "" && !c.Hidden { // mysqldump and the import command look here for the columns to leave out.
 			column.Extra = map[bool]string{true: "VIRTUAL GENERATED", false: "STORED GENERATED"}[c.Virtual]
 		}
 		sh.schema, sh.codecs, sh.positions = append(sh.schema, column), append(sh.codecs, columnCodec), append(sh.positions, i)

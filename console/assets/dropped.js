@@ -1,9 +1,11 @@
 // The Dropped page: databases, tables, files and folders that can still come back.
 import { execute, keyword, name, query, settings } from './api.js';
+import { nameOf } from './filedialogs.js';
 import { duration, instant, sentence, when } from './format.js';
 import { changed, Dialog, Empty, Field, Grid, html, Icon, Loaded, show, State, toast, useLoad } from './ui.js';
 
 const NAME_IN_USE = 1050;
+const FOLDER_RULE = 50007;
 
 async function tablesOf({ database }) {
   const rows = await query`SHOW TABLES DROPPED IN ${name(database)}`;
@@ -13,13 +15,21 @@ async function tablesOf({ database }) {
   }));
 }
 
+function fileOf(row) {
+  const word = keyword(row.kind === 'FOLDER' ? 'FOLDER' : 'FILE');
+  return {
+    ...row, icon: row.kind, title: row.path, name: nameOf(row.path),
+    undrop: (as) => (as ? execute`UNDROP ${word} ${row.path} RENAME TO ${as}` : execute`UNDROP ${word} ${row.path}`),
+  };
+}
+
 async function loadDropped() {
   const [[{ now }], databases, schemas, files] = await Promise.all([query`SELECT NOW() AS now`, query`SHOW DATABASES`, query`SHOW SCHEMAS DROPPED`, query`SHOW FILES DROPPED`]);
   const tables = await Promise.all(databases.filter(({ database }) => !['information_schema', 'mysql'].includes(database)).map(tablesOf));
   const all = [
     ...tables.flat(),
     ...schemas.map((row) => ({ ...row, kind: 'DATABASE', icon: 'table', title: row.name, undrop: () => execute`UNDROP SCHEMA ${name(row.name)}` })),
-    ...files.map((row) => ({ ...row, icon: row.kind, title: row.path, undrop: () => execute`UNDROP ${keyword(row.kind === 'FOLDER' ? 'FOLDER' : 'FILE')} ${row.path}` })),
+    ...files.map(fileOf),
   ].sort((a, b) => b.dropped_at.localeCompare(a.dropped_at));
   // UNDROP takes the latest of a name.
   const named = Map.groupBy(all, (row) => `${row.kind === 'DATABASE'} ${row.kind === 'FOLDER'} ${row.title}`);
@@ -35,9 +45,10 @@ async function bringBack(row, as) {
 
 function tryToBringBack(row) {
   bringBack(row).catch((error) => {
-    if (error.number !== NAME_IN_USE) return toast(`${row.title} did not come back.`, [error.message]);
+    const inUse = error.number === NAME_IN_USE || (error.number === FOLDER_RULE && error.message.includes('RENAME TO'));
+    if (!inUse) return toast(`${row.title} did not come back.`, [error.message]);
     return show(html`
-      <${Dialog} title="Another table is called ${row.name}" action="Bring back" submit=${({ as }) => bringBack(row, as)}>
+      <${Dialog} title="Another ${row.path ? 'item' : 'table'} is called ${row.name}" action="Bring back" submit=${({ as }) => bringBack(row, as)}>
         <${Field} label="Bring it back as" name="as" defaultValue="${row.name}_undropped" required autofocus />
       <//>`);
   });

@@ -16,6 +16,13 @@ function blank(kind, folder) {
   return { key: ++opened, kind, folder, role: 'ADMIN', text, content: text };
 }
 
+// Unsaved text that has no file waits in the tab's storage, but only while the page reloads.
+function firstFile(home) {
+  const kept = JSON.parse(sessionStorage.getItem('scratch'));
+  sessionStorage.removeItem('scratch');
+  return kept?.home === home ? { ...blank(kept.kind, home), text: kept.text } : blank('QUERY', home);
+}
+
 const report = (error) => toast('That did not work.', [error.message]);
 
 function When({ value, onChange }) {
@@ -43,7 +50,7 @@ function Query({ file, context, controls, onChange, onAnswer }) {
 }
 
 export function QueryPage({ me, revision, hidden }) {
-  const [file, setFile] = useState(() => blank('QUERY', me.home));
+  const [file, setFile] = useState(() => firstFile(me.home));
   const [chosen, setDatabase] = useState('');
   const [asOf, setAsOf] = useState(null);
   const { data: databases = [] } = useLoad(async () => (await query`SHOW DATABASES`).map((row) => row.database), [revision]);
@@ -58,7 +65,7 @@ export function QueryPage({ me, revision, hidden }) {
   const onOpen = ({ path, role }, version) => leave(async () => {
     const [latest] = await query`SHOW FILE ${path}`;
     const [read] = version === undefined ? [latest] : await query`SHOW FILE ${path} VERSION AS OF ${whole(version)}`;
-    setFile({ ...read, key: ++opened, role, text: read.content, earlier: read.version !== latest.version });
+    setFile({ ...read, key: ++opened, role, text: read.content, latest: latest.version, earlier: read.version !== latest.version });
   });
   // A file that was dropped, or lies in another region, stays in the editor as unsaved text.
   const detach = () => file.path && edit({ path: null, folder: me.home, content: '', role: 'ADMIN', earlier: false });
@@ -66,18 +73,29 @@ export function QueryPage({ me, revision, hidden }) {
     if (`${file.path}/`.startsWith(`${from}/`)) to ? edit({ path: to + file.path.slice(from.length) }) : detach();
   }
 
-  async function onSaved(path) {
-    const [{ version }] = await query`SHOW FILE ${path}`;
+  async function onSaved(path, version = 0) {
     const listed = path === file.path ? [] : await query`SHOW FILES IN ${parentOf(path)}`;
-    edit({ path, version, content: file.text, earlier: false, role: listed.find((row) => row.path === path)?.role ?? file.role });
+    edit({ path, version, latest: version, content: file.text, earlier: false, role: listed.find((row) => row.path === path)?.role ?? file.role });
     toast(`Saved “${nameOf(path)}”.`);
     changed();
   }
   const saveAs = () => show(html`<${SaveAs} kind=${file.kind} content=${file.text} folder=${file.folder ?? me.home} onSaved=${onSaved} />`);
   const writable = file.path && file.role !== 'VIEWER';
+  async function saveAfter(version) {
+    await execute`CREATE OR REPLACE ${keyword(file.kind)} ${file.path} AS ${file.text} AFTER VERSION ${whole(version)}`;
+    await onSaved(file.path, Number(version) + 1);
+  }
+  async function onRefused(error) {
+    const newest = (await query`SHOW FILE VERSIONS ${file.path}`).reduce((a, b) => (Number(a.version) > Number(b.version) ? a : b));
+    if (Number(newest.version) === Number(file.latest)) throw error;
+    show(html`
+      <${Dialog} title="${newest.author} saved a newer version" action="Save mine after it" danger submit=${() => saveAfter(newest.version)}>
+        <p>Your text lacks the changes up to version ${newest.version}. If you save it, they stay only under Versions.</p>
+      <//>`);
+  }
   function save() {
     if (!writable) saveAs();
-    else if (unsaved || file.earlier) execute`CREATE OR REPLACE ${keyword(file.kind)} ${file.path} AS ${file.text}`.then(() => onSaved(file.path)).catch(report);
+    else if (unsaved || file.earlier) saveAfter(file.latest).catch(onRefused).catch(report);
   }
   useEvent('keydown', (event) => {
     if (hidden || event.key !== 's' || !(event.ctrlKey || event.metaKey) || document.querySelector('dialog')) return;
@@ -85,6 +103,8 @@ export function QueryPage({ me, revision, hidden }) {
     save();
   });
   useEvent('beforeunload', (event) => unsaved && file.path && event.preventDefault());
+  useEvent('pagehide', () => unsaved && !file.path && sessionStorage.setItem('scratch', JSON.stringify({ home: me.home, kind: file.kind, text: file.text })));
+  useEvent('pageshow', ({ persisted }) => persisted && sessionStorage.removeItem('scratch'));
 
   const database = databases.includes(chosen) ? chosen : '';
   // A time that is half typed must fail, and not pass for the present.

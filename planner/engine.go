@@ -18,6 +18,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/analyzer"
 	"github.com/dolthub/go-mysql-server/sql/rowexec"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 	"github.com/maypok86/otter/v2"
 
 	grants "github.com/ebbdb/ebb/access"
@@ -31,8 +32,8 @@ import (
 	"github.com/ebbdb/ebb/ttl"
 )
 
-// cachedShapes bounds how many table definitions are kept in the engine's form.
-const cachedShapes = 20_000
+// How many table definitions, and queries of streaming tables, are kept in the engine's form.
+const cachedShapes, cachedQueries = 20_000, 1000
 
 // Config holds an Engine's settings.
 type Config struct {
@@ -56,15 +57,16 @@ type Engine struct {
 	analyzer *analyzer.Analyzer
 	parser   syntax
 	// stock builds a node without Ebb's overrides, for the overrides themselves.
-	stock     *rowexec.BaseBuilder
-	shapes    *otter.Cache[*catalog.Table, *shape]
-	events    *scheduler
-	columnar  *vector.Executor
-	memory    budget.Pool
-	jobs      *ttl.Scheduler
-	positions stream.Positions
-	folders   *folders.Tree
-	lake      *lake.Publisher
+	stock         *rowexec.BaseBuilder
+	shapes        *otter.Cache[*catalog.Table, *shape]
+	streamQueries *otter.Cache[streamQuery, *ast.Select]
+	events        *scheduler
+	columnar      *vector.Executor
+	memory        budget.Pool
+	jobs          *ttl.Scheduler
+	positions     stream.Positions
+	folders       *folders.Tree
+	lake          *lake.Publisher
 
 	mu       sync.Mutex
 	sessions map[uint32]*Session
@@ -82,16 +84,17 @@ func Open(store *storage.Store, config Config) (*Engine, error) {
 	}
 	defineVariables()
 	e := &Engine{
-		config:   config,
-		store:    store,
-		catalog:  cat,
-		parser:   newSyntax(config),
-		shapes:   otter.Must(&otter.Options[*catalog.Table, *shape]{MaximumSize: cachedShapes}),
-		sessions: map[uint32]*Session{},
+		config:        config,
+		store:         store,
+		catalog:       cat,
+		parser:        newSyntax(config),
+		shapes:        otter.Must(&otter.Options[*catalog.Table, *shape]{MaximumSize: cachedShapes}),
+		streamQueries: otter.Must(&otter.Options[streamQuery, *ast.Select]{MaximumSize: cachedQueries}),
+		sessions:      map[uint32]*Session{},
 	}
 	overrides := sql.EngineOverrides{Builder: sql.BuilderOverrides{Parser: e.parser}, SchemaFormatter: formatter{sql.DefaultMySQLSchemaFormatter}}
 	overrides.CostedIndexScanExpressionFilter = fewRanges{}
-	e.analyzer = analyzer.NewBuilder(provider{e}).AddOverrides(overrides).Build()
+	e.analyzer = analyzer.NewBuilder(provider{e}).AddOverrides(overrides).RemoveOnceBeforeRule(selectLimitRule()).Build()
 	e.library = sqle.New(e.analyzer, nil)
 	e.stock = rowexec.NewBuilder(nil, overrides)
 	e.analyzer.Runner, e.analyzer.ExecBuilder.Runner, e.stock.Runner = e, e, e

@@ -126,7 +126,6 @@ func (e *erasure) matchVersions(ctx *sql.Context, def *catalog.Table, condition 
 			As:   ast.NewTableIdent(e.stmt.Table.Name),
 		}},
 		Where: ast.NewWhere(ast.WhereStr, condition),
-		Limit: noLimit(),
 	}
 	versions := &table{access: &access{shape: sh, stored: e.stored(def), reading: r, resolvedIn: e.statement}}
 	_, err = e.session.run(ctx, request{ast: query, bindings: e.bindings, extra: versions, checked: true}, eachRow(func(row sql.Row) error {
@@ -135,9 +134,6 @@ func (e *erasure) matchVersions(ctx *sql.Context, def *catalog.Table, condition 
 	}))
 	return err
 }
-
-// noLimit keeps sql_select_limit from sparing any row.
-func noLimit() *ast.Limit { return &ast.Limit{Rowcount: ast.NewIntVal([]byte("9223372036854775807"))} }
 
 // eachRow is a Sink that has no use for the columns.
 type eachRow func(sql.Row) error

@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/analyzer"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
@@ -79,6 +81,13 @@ func (st *statement) checkSafeUpdate(ctx *sql.Context, node sql.Node) (err error
 func selectLimit(ctx *sql.Context) (int64, bool) {
 	limit := variable[int64](ctx, "sql_select_limit")
 	return limit, limit >= 0 && limit < math.MaxInt32
+}
+
+// selectLimitRule is go-mysql-server's way to apply sql_select_limit, which would cut short the queries of stored
+// programs, streams and ERASE too.
+func selectLimitRule() analyzer.RuleId {
+	rules := analyzer.OnceBeforeDefault
+	return rules[slices.IndexFunc(rules, func(r analyzer.Rule) bool { return r.Id.String() == "applyDefaultSelectLimit" })].Id
 }
 
 // withSelectLimit applies sql_select_limit to a client's SELECT that has no LIMIT.

@@ -78,6 +78,12 @@ func (s *Session) parseStream(ctx *sql.Context, text string) (*ast.Select, error
 	return nil, errNoAppending
 }
 
+// streamQuery names a streaming table's parsed query.
+type streamQuery struct {
+	table catalog.ID
+	catalog.StoredQuery
+}
+
 // pump runs a streaming table's query on a feed, and adds what it gives.
 func (st *statement) pump(ctx *sql.Context, def *catalog.Table, f *feed) error {
 	s := st.session
@@ -85,11 +91,15 @@ func (st *statement) pump(ctx *sql.Context, def *catalog.Table, f *feed) error {
 	if err := cmp.Or(err, grants.Require(ctx, sh.database, def.Name, grants.Insert)); err != nil {
 		return err
 	}
-	query, err := s.parseStream(ctx, def.Stream.Query.Text)
-	if err != nil {
-		return err
+	// A stream runs one batch at a time, so its tree is in one goroutine's hands.
+	key := streamQuery{def.ID, def.Stream.Query}
+	query, known := s.engine.streamQueries.GetIfPresent(key)
+	if !known {
+		if query, err = s.parseStream(ctx, key.Text); err != nil {
+			return err
+		}
+		s.engine.streamQueries.Set(key, query)
 	}
-	query.Limit = noLimit()
 	_, err = s.run(ctx, request{text: def.Stream.Query.Text, ast: query, feed: f}, &streamSink{statement: st, shape: sh})
 	return err
 }
@@ -102,8 +112,8 @@ type streamSink struct {
 
 func (k *streamSink) Columns(ctx *sql.Context, schema sql.Schema) (err error) {
 	for _, name := range k.shape.def.Stream.Columns {
-		if schema.IndexOfColName(name) < 0 || k.shape.def.Find(name) < 0 {
-			return badPolicy("the query or the table has lost the column %s; CREATE OR REFRESH STREAMING TABLE takes the new columns", name)
+		if schema.IndexOfColName(name) < 0 {
+			return badPolicy("the query has lost the column %s; CREATE OR REFRESH STREAMING TABLE takes the new columns", name)
 		}
 	}
 	if k.filler, err = k.statement.newFiller(ctx, k.shape, schema); err == nil {
@@ -190,14 +200,14 @@ func (e *Engine) asCreator(parent context.Context, def *catalog.Table, k kind, w
 	if err == nil || parent.Err() != nil || errors.Is(err, storage.ErrLockTimeout) || errors.Is(err, storage.ErrRebuilt) || errors.Is(err, storage.ErrDeadlock) {
 		return err
 	}
-	reason, isNew := stopReason(err), false
+	number, reason, isNew := int64(MySQLError(err).Num), stopReason(err), false
 	tx := e.store.Begin()
 	defer tx.Rollback()
 	tx.LockTimeout = 0
 	saveErr := e.positions.Change(parent, tx, def.ID, func(p *stream.Position) error {
 		// The text names times that move on, so only its number tells a new reason.
-		if isNew = p.Stopped == "" || p.Stopped[:len("error 0000")] != reason.Error()[:len("error 0000")]; isNew {
-			p.Stopped = reason.Error()
+		if isNew = p.StopNumber != number; isNew {
+			p.StopNumber, p.Stopped = number, reason.Error()
 		}
 		return nil
 	})

@@ -14,12 +14,15 @@ type Position struct {
 	Version int64
 	// Stopped says why it cannot go on, if it cannot. It holds no row's values.
 	Stopped string
+	// StopNumber is the number of that error, or 0.
+	StopNumber int64
 }
 
 // The columns of storage.StreamsTable.
 const (
 	tableColumn = iota
 	versionColumn
+	stopNumberColumn
 	stoppedColumn
 	columns
 )
@@ -45,7 +48,7 @@ func find(ctx context.Context, view *storage.View, id catalog.ID) (Position, sto
 		return Position{}, nil, rows.Err()
 	}
 	row := slices.Clone(rows.Row())
-	return Position{row[versionColumn].Int, row[stoppedColumn].Text}, row, nil
+	return Position{row[versionColumn].Int, row[stoppedColumn].Text, row[stopNumberColumn].Int}, row, nil
 }
 
 // Read returns the committed position.
@@ -74,7 +77,9 @@ func (p Positions) Change(ctx context.Context, tx *storage.Tx, id catalog.ID, ch
 	if err := change(&after); err != nil || old != nil && after == before {
 		return err
 	}
-	row := storage.Row{tableColumn: {Int: int64(id)}, versionColumn: {Int: after.Version}, stoppedColumn: {Text: after.Stopped}}
+	row := storage.Row{
+		tableColumn: {Int: int64(id)}, versionColumn: {Int: after.Version}, stopNumberColumn: {Int: after.StopNumber}, stoppedColumn: {Text: after.Stopped},
+	}
 	if old == nil {
 		return w.Insert(ctx, row)
 	}

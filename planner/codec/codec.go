@@ -12,7 +12,9 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/encodings"
 	"github.com/dolthub/go-mysql-server/sql/types"
+	"github.com/dolthub/vitess/go/mysql"
 	"github.com/dolthub/vitess/go/sqltypes"
 	"github.com/dolthub/vitess/go/vt/proto/query"
 
@@ -38,6 +40,8 @@ type Codec struct {
 	base   query.Type
 	// length is the most characters that text surely fits in, or a time's decimals.
 	length int64
+	// repertoire tells which characters a text column can hold; nil for all.
+	repertoire encodings.Encoder
 }
 
 // For returns the codec of a column type.
@@ -66,6 +70,9 @@ func For(t sql.Type) (Codec, error) {
 		c.Stored = storage.Type{Kind: storage.Text, Collation: uint16(sql.Collation_Default)}
 		if collated, ok := t.(sql.TypeWithCollation); ok {
 			c.Stored.Collation = uint16(collated.Collation())
+			if set := collated.Collation().CharacterSet(); set != sql.CharacterSet_utf8mb4 {
+				c.repertoire = set.Encoder()
+			}
 		}
 	case sqltypes.TypeJSON:
 		c.Stored = storage.Type{Kind: storage.Text, Collation: uint16(sql.Collation_utf8mb4_0900_bin)}
@@ -158,6 +165,11 @@ func (c *Codec) Encode(ctx context.Context, v any, zone *time.Location) (storage
 		return storage.Value{Text: text}, err
 	case types.GeometryValue:
 		return storage.Value{Text: string(converted.Serialize())}, nil
+	case string:
+		if !c.hasCharacters(converted) {
+			return storage.Null, mysql.NewSQLError(mysql.ERTruncatedWrongValueForField, "", "Incorrect string value: it has a character that %s lacks",
+				sql.CollationID(c.Stored.Collation).CharacterSet())
+		}
 	}
 	if value, ok := c.encodeExact(converted, zone); ok {
 		return value, nil
@@ -193,7 +205,7 @@ func (c *Codec) encodeExact(v any, zone *time.Location) (storage.Value, bool) {
 		if c.base == sqltypes.Char {
 			v = strings.TrimRight(v, " ")
 		}
-		return storage.Value{Text: v}, c.Stored.Kind == storage.Text && c.base != sqltypes.TypeJSON
+		return storage.Value{Text: v}, c.Stored.Kind == storage.Text && c.base != sqltypes.TypeJSON && c.hasCharacters(v)
 	case []byte:
 		if c.Stored.Kind == storage.Bytes && c.base != sqltypes.Geometry {
 			return storage.Value{Text: string(v)}, true

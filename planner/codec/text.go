@@ -73,6 +73,23 @@ func (c *Codec) Holds(n int64) bool {
 	return c.Stored.Kind == storage.Decimal && n < PowersOfTen[c.Stored.Precision] && n > -PowersOfTen[c.Stored.Precision]
 }
 
+// hasCharacters reports whether the column's character set can spell a text.
+func (c *Codec) hasCharacters(text string) bool {
+	if c.repertoire == nil {
+		return true
+	}
+	for _, r := range text {
+		if r < utf8.RuneSelf {
+			continue
+		}
+		var buffer [utf8.UTFMax]byte
+		if _, ok := c.repertoire.EncodeRune(utf8.AppendRune(buffer[:0], r)); !ok {
+			return false
+		}
+	}
+	return true
+}
+
 // HoldsText reports whether a text or binary column stores the text as it is.
 func (c *Codec) HoldsText(text string) bool {
 	t, ok := c.SQL.(sql.StringType)
@@ -81,7 +98,7 @@ func (c *Codec) HoldsText(text string) bool {
 		return false
 	case c.Stored.Kind == storage.Bytes:
 		return int64(len(text)) <= t.MaxByteLength()
-	case c.base == sqltypes.Char && text != "" && text[len(text)-1] == ' ':
+	case c.base == sqltypes.Char && text != "" && text[len(text)-1] == ' ', !c.hasCharacters(text):
 		return false
 	}
 	var seen byte

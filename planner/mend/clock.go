@@ -77,12 +77,22 @@ var clockFunctions = []definition{
 	}, func(c *call) any { return max(codec.Instant(c.date(0), c.sessionZone()).Unix(), 0) }},
 	// go-mysql-server's fails on NULL.
 	{"str_to_date", 2, 2, func(ctx *sql.Context, args []sql.Expression) sql.Type {
+		if literal, ok := args[1].(*expression.Literal); ok {
+			if format, ok := literal.Value().(string); ok && weekSpecifier.MatchString(format) {
+				return typeWithWeeks(format)
+			}
+		}
 		if parse, err := builtIn("str_to_date").NewInstance(ctx, args); err == nil {
 			return parse.Type(ctx)
 		}
 		return nil
 	}, func(c *call) (result any) {
-		texts := []sql.Expression{expression.NewLiteral(c.text(0), types.LongText), expression.NewLiteral(c.text(1), types.LongText)}
+		text, format, ok := withoutWeeks(c.text(0), c.text(1))
+		if !ok {
+			c.ctx.Warn(1411, "Incorrect datetime value: '%s' for function str_to_date", c.text(0))
+			return nil
+		}
+		texts := []sql.Expression{expression.NewLiteral(text, types.LongText), expression.NewLiteral(format, types.LongText)}
 		parse, err := builtIn("str_to_date").NewInstance(c.ctx, texts)
 		if err == nil {
 			result, err = parse.Eval(c.ctx, nil)

@@ -8,6 +8,7 @@ import (
 	"github.com/cockroachdb/apd/v3"
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/expression/function"
 	"github.com/dolthub/go-mysql-server/sql/types"
 
 	"github.com/ebbdb/ebb/planner/codec"
@@ -156,7 +157,14 @@ func scaledChoice(ctx *sql.Context, e sql.Expression) sql.Expression {
 	if !types.IsDecimal(e.Type(ctx)) {
 		return withItsCollation(ctx, e)
 	}
-	return converted(e, decimalWith(exact.Scale(ctx, e, nil)))
+	t := decimalWith(exact.Scale(ctx, e, nil))
+	if _, ok := e.(*function.Coalesce); ok {
+		// It converts to the type of its last decimal, which may be too narrow for the others.
+		e, _ = function.NewCoalesce(ctx, changed(e.Children(), func(arg sql.Expression) sql.Expression { // It has arguments.
+			return &retyped{arg, types.InternalDecimalType}
+		})...)
+	}
+	return converted(e, t)
 }
 
 // signatureOf returns how an expression takes its operands, or nil.

@@ -26,7 +26,9 @@ func (p *Early) Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, 
 	}
 	var operands []sql.Expression
 	switch e := e.(type) {
-	case *expression.Literal, *plan.InSubquery:
+	case *expression.Literal:
+	case *plan.InSubquery:
+		operands = labelsSought(ctx, e)
 	case *expression.GetField:
 		if t := p.computed[e.Id()]; t != nil && (lacksCollation(e.Type(ctx)) || lacksScale(e.Type(ctx))) {
 			return retype(ctx, e, t), transform.NewTree, nil

@@ -119,6 +119,33 @@ func labelsCompared(ctx *sql.Context, e sql.Expression) []sql.Expression {
 	return changed(operands, func(e sql.Expression) sql.Expression { return asLabel(ctx, e) })
 }
 
+// labelsSought is labelsCompared for IN with a subquery.
+func labelsSought(ctx *sql.Context, in *plan.InSubquery) []sql.Expression {
+	subquery, ok := in.RightChild.(*plan.Subquery)
+	if !ok || !allOf(ctx, in.Children(), hasLabels, types.IsTextOnly) || allOf(ctx, in.Children(), types.IsTextOnly) || in.Left().Type(ctx).Equals(subquery.Type(ctx)) {
+		return nil
+	}
+	query, err := selectingLabels(ctx, subquery.Query)
+	if err != nil {
+		return nil
+	}
+	return []sql.Expression{asLabel(ctx, in.Left()), subquery.WithQuery(query)}
+}
+
+// selectingLabels makes a query of one column give it as text.
+func selectingLabels(ctx *sql.Context, query sql.Node) (_ sql.Node, err error) {
+	if project, ok := query.(*plan.Project); ok {
+		return project.WithExpressions(ctx, asLabel(ctx, project.Projections[0]))
+	}
+	children := slices.Clone(query.Children())
+	for i, child := range children {
+		if children[i], err = selectingLabels(ctx, child); err != nil {
+			return nil, err
+		}
+	}
+	return query.WithChildren(ctx, children...)
+}
+
 func isColumn(e sql.Expression) bool {
 	_, column := e.(*expression.GetField)
 	return column

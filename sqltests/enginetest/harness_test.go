@@ -55,7 +55,7 @@ func (h *harness) NewEngine(t *testing.T) (suite.QueryEngine, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := sql.SystemVariables.AssignValues(suiteCollations); err != nil {
+	if err := sql.SystemVariables.AssignValues(suiteSettings); err != nil {
 		return nil, err
 	}
 	e := &engine{Engine: opened, standIns: map[sql.Session]*planner.Session{}}
@@ -105,9 +105,10 @@ type engine struct {
 	closed   bool
 }
 
-// suiteCollations are go-mysql-server's defaults, which the suite was written for, in place of MySQL's.
-var suiteCollations = map[string]any{
+// suiteSettings are go-mysql-server's defaults, which the suite was written for, in place of MySQL's.
+var suiteSettings = map[string]any{
 	"collation_server": sql.Collation_Default.Name(), "collation_connection": sql.Collation_Default.Name(), "collation_database": sql.Collation_Default.Name(),
+	"cte_max_recursion_depth": 10_000, // One script recurses deeper than MySQL allows by default.
 }
 
 func (e *engine) newSession() *planner.Session {

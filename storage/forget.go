@@ -79,11 +79,14 @@ func (w *Writer) endErasures() {
 }
 
 // ForgetCommits drops the history entries of destroyed tables, and of versions that were replaced
-// at or before their table's cutoff. It may leave some, to save rewriting a file for a few.
+// at or before their table's cutoff. It may leave some of the latter, to save rewriting a file for a few.
 func (s *Store) ForgetCommits(cutoff func(*Table) Time) error {
 	t := s.commits
 	t.reorganizing.Lock()
 	defer t.reorganizing.Unlock()
+	if err := t.seal(true); err != nil {
+		return err
+	}
 	cutoffs := map[TableID]Time{}
 	for _, table := range s.Tables() {
 		cutoffs[table.id] = cutoff(table)
@@ -92,11 +95,11 @@ func (s *Store) ForgetCommits(cutoff func(*Table) Time) error {
 		if p.file() == nil {
 			continue
 		}
-		old, err := s.oldCommits(p.file(), cutoffs)
+		old, orphans, err := s.oldCommits(p.file(), cutoffs)
 		if err != nil {
 			return err
 		}
-		if 4*int(old.GetCardinality()) >= p.rows.len() {
+		if orphans || 4*int(old.GetCardinality()) >= p.rows.len() {
 			r := &reorganization{table: t, inputs: []*part{p}, omitted: old}
 			if err := r.run(&Work{}); err != nil {
 				return err
@@ -106,21 +109,23 @@ func (s *Store) ForgetCommits(cutoff func(*Table) Time) error {
 	return nil
 }
 
-func (s *Store) oldCommits(f *file, cutoffs map[TableID]Time) (*roaring.Bitmap, error) {
+// oldCommits also reports whether any is of a destroyed table, whose definition its statements hold.
+func (s *Store) oldCommits(f *file, cutoffs map[TableID]Time) (_ *roaring.Bitmap, orphans bool, _ error) {
 	old, held := roaring.New(), &heldBlock{}
 	columns, row := []Column{commitsSchema.Columns[commitTable], startColumn}, make(Row, 2)
 	var previous TableID
 	for pos := range uint32(f.Rows) {
 		if err := f.read(pos, columns, row, held); err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		table := TableID(row[0].Int)
 		if cutoff, ok := cutoffs[table]; !ok && s.Table(table) == nil {
 			old.Add(pos)
+			orphans = true
 		} else if table == previous && Time(row[1].Int) <= cutoff {
 			old.Add(pos - 1)
 		}
 		previous = table
 	}
-	return old, nil
+	return old, orphans, nil
 }

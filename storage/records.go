@@ -13,6 +13,16 @@ type record struct {
 // PutRecord stores a version of a record with the commit.
 func (tx *Tx) PutRecord(id RecordID, data []byte) { tx.records = append(tx.records, record{id, data}) }
 
+// DeleteRecords removes every version of some records. Scrub finishes the job.
+func (s *Store) DeleteRecords(ids []RecordID) error {
+	return s.write(func(e *edit) {
+		for _, id := range ids {
+			e.deleteTree(numbers(recordSpace, uint64(id)))
+		}
+		e.holdsRows = true
+	})
+}
+
 // Records visits every version of every record, by id and then by time.
 func (s *Store) Records(visit func(id RecordID, at Time, data []byte) error) error {
 	return s.scanLog(numbers(recordSpace), func(path []uint64, data []byte) error {

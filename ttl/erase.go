@@ -65,6 +65,7 @@ func nextErasure(stored *storage.Table, r catalog.Retention) (storage.Time, erro
 // erase removes what is due at r's time wherever something was due at urgent's.
 func (s *Scheduler) erase(ctx context.Context, t subject, r, urgent catalog.Retention) error {
 	if r.Dropped != 0 && r.StateOf(r.Dropped) == catalog.Erased {
+		defer s.forgetting.touch(everything)
 		return s.destroy(ctx, t)
 	}
 	erasure := storage.Erasure{Due: r.Due(), Urgent: urgent.Due()}
@@ -177,8 +178,20 @@ func (s *Scheduler) Finish(ctx context.Context) error {
 	return s.store.Scrub(ctx, shortenedWait)
 }
 
+// forgetDefinitions erases what was dropped from the catalog, once nothing can ask for it.
+func (s *Scheduler) forgetDefinitions(context.Context, catalog.ID) (storage.Time, error) {
+	now := s.clock.now()
+	forgotten, err := s.catalog.Forget(now)
+	for _, id := range forgotten {
+		s.touch(id) // The lanes drop an object that they do not find.
+		s.scrub.touch(everything)
+	}
+	return now.Add(choresInterval), err
+}
+
 // doChores trims the two histories. Neither holds a row's values.
 func (s *Scheduler) doChores(ctx context.Context, _ catalog.ID) (storage.Time, error) {
+	defer s.scrub.touch(everything)
 	now := s.clock.now()
 	err := s.store.ForgetCommits(func(stored *storage.Table) storage.Time {
 		cutoff := now.Add(-catalog.HistoryKept)

@@ -59,6 +59,7 @@ type Scheduler struct {
 
 	expiry, erasure, scrub, chores *lane
 	alerts, notifications          *lane
+	forgetting                     *lane
 	streams, publishing            *lane
 	publisher                      *lake.Publisher
 	followers                      followers
@@ -85,6 +86,7 @@ func New(store *storage.Store, c *catalog.Catalog, executor Executor, log *slog.
 	s.erasure = s.newLane("erasure", s.eraseUrgent)
 	s.scrub = s.newLane("scrub", s.scrubStore)
 	s.chores = s.newLane("chores", s.doChores)
+	s.forgetting = s.newLane("forgetting", s.forgetDefinitions)
 	s.alerts = s.newLane("alert", s.checkAlert)
 	s.notifications = s.newLane("notification", s.deliver)
 	s.streams = s.newLane("stream", s.advanceStream)
@@ -106,6 +108,7 @@ func (s *Scheduler) Start() {
 	}
 	s.scrub.touch(everything)
 	s.chores.touch(everything)
+	s.forgetting.touch(everything)
 	var ctx context.Context
 	if ctx, s.stop = context.WithCancel(context.Background()); !s.store.Simulated() {
 		for _, l := range s.lanes {

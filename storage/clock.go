@@ -71,6 +71,14 @@ func (c *clock) publish(at Time) {
 // Now never steps back, and is never before a commit's time.
 func (s *Store) Now() Time { return s.clock.now() }
 
+// Wall is Now, unless the real clock stands before a time that was handed out.
+func (s *Store) Wall() Time {
+	if s.Simulated() {
+		return s.Now()
+	}
+	return TimeOf(s.clock.wall())
+}
+
 // Simulated reports whether the clock moves only by commits and AdvanceTo.
 func (s *Store) Simulated() bool { return s.clock.wall == nil }
 

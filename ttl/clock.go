@@ -25,7 +25,8 @@ type trustedClock struct {
 }
 
 func (c *trustedClock) start(store *storage.Store, report func(time.Duration)) {
-	c.store, c.report, c.trusted, c.at = store, report, store.Now(), time.Now()
+	// Commits made during a leap keep the store ahead, even once the wall clock is right again.
+	c.store, c.report, c.trusted, c.at = store, report, store.Wall(), time.Now()
 }
 
 func (c *trustedClock) now() storage.Time {

@@ -34,7 +34,9 @@ type Options struct {
 	OnDisk          bool
 	RealClock       bool
 	SealEveryCommit bool
-	FileDir         string
+	// Now stands in for the real clock.
+	Now     func() time.Time
+	FileDir string
 	// ObjectStore needs objectstest.Start.
 	ObjectStore string
 	ObjectCache int64
@@ -87,7 +89,7 @@ func Start(t testing.TB, options Options) *Server {
 func (s *Server) storage() storage.Options {
 	options := storage.Options{Dir: s.Dir, FS: errorfs.Wrap(s.FS, errorfs.InjectorFunc(s.observe)), Uncompressed: !s.options.Compressed, SealEveryCommit: s.options.SealEveryCommit}
 	options.Memory, options.ObjectStore, options.ObjectCache = s.options.Memory, s.options.ObjectStore, s.options.ObjectCache
-	if !s.options.RealClock {
+	if options.Now = s.options.Now; !s.options.RealClock {
 		options.SimulatedStart = Epoch
 	}
 	options.Now = s.options.Now

@@ -1,14 +1,11 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"syscall"
-
-	driver "github.com/go-sql-driver/mysql"
 )
 
 // large runs a table and one ten times its size through a server with a small budget.
@@ -61,8 +58,7 @@ func (b *bench) loadAndAsk(s *system, table string, n int, refused map[string]bo
 			continue
 		}
 		o, err := b.ask(s, query.on(table))
-		const outOfMemory = 1038
-		if failure, ok := errors.AsType[*driver.MySQLError](err); ok && failure.Number == outOfMemory {
+		if errorNumber(err) == outOfMemory {
 			refused[query.name] = true
 			continue
 		} else if err != nil {

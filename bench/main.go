@@ -48,6 +48,10 @@ var sections = []section{
 	{"folders", (*bench).folders},
 	{"s3", (*bench).objectStore},
 	{"tpch", (*bench).tpch},
+	{"limits", (*bench).limits},
+	{"connections", (*bench).connections},
+	{"tables", (*bench).tables},
+	{"commits", (*bench).commits},
 	{"large", (*bench).large},
 	{"undo-large", (*bench).undoLarge},
 }
@@ -61,6 +65,7 @@ type options struct {
 	Scale     float64       `default:"1" help:"Scale of the TPC-H-shaped data."`
 	LargeRows int           `default:"20000000" help:"Rows in the test under a memory budget."`
 	Folders   int           `default:"500000" help:"Folders in the large tree."`
+	Commits   int           `default:"1000000" help:"Commits to one table, in the section commits."`
 	Mysqld    string        `default:"mysqld" help:"MySQL's server program."`
 	Sqlserver string        `help:"Ebb's server program; built from this module if absent."`
 }

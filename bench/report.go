@@ -19,12 +19,15 @@ const (
 	perSecond
 	bytes
 	shareOfCore
+	count
 )
 
 func (u unit) format(v float64) string {
 	switch {
 	case u == perSecond:
 		return fmt.Sprintf("%.0f/s", v)
+	case u == count:
+		return fmt.Sprintf("%.0f", v)
 	case u == bytes:
 		return fmt.Sprintf("%.0f MiB", v/(1<<20))
 	case u == shareOfCore:

@@ -68,7 +68,16 @@ func (d database) table(ctx *sql.Context, name string, r reading) (sql.Table, bo
 }
 
 func (d database) GetTableNames(ctx *sql.Context) ([]string, error) {
-	return listedNames(ctx, d.name, d.tableNames(statementOf(ctx).listing())), nil
+	st := statementOf(ctx)
+	cat := st.listing()
+	name, one := st.soughtTable()
+	if !one {
+		return listedNames(ctx, d.name, d.tableNames(cat)), nil
+	}
+	if def := cat.Table(d.idIn(cat), name); def != nil {
+		return listedNames(ctx, d.name, []string{def.Name}), nil
+	}
+	return nil, nil
 }
 
 func (d database) GetTableNamesAsOf(ctx *sql.Context, clause any) ([]string, error) {

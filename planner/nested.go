@@ -88,6 +88,9 @@ func (o overrider) Build(ctx *sql.Context, node sql.Node, row sql.Row) (sql.RowI
 	if _, ok := node.(*plan.LoadData); ok {
 		return statementOf(ctx).loader.open(ctx)
 	}
+	if into, ok := node.(*plan.Into); ok && into.Outfile != "" {
+		return o.engine.writeOutfile(ctx, into, row)
+	}
 	if rows, err := mend.Build(ctx, o.engine.analyzer.ExecBuilder, node, row); rows != nil || err != nil {
 		return rows, err
 	}

@@ -25,6 +25,33 @@ type Prepared struct {
 	ast ast.Statement
 }
 
+// What a connection may keep prepared. The count is MySQL's default for a server.
+const maxPrepared, maxPreparedBytes = 16382, 16 << 20
+
+// Keep counts a statement as one that the session holds until Drop, unless it holds too many.
+func (s *Session) Keep(p *Prepared) error {
+	if s.kept.count >= maxPrepared || s.kept.bytes >= maxPreparedBytes {
+		return numbered(1461, "Can't hold more than %d prepared statements, or %d MiB of them: close those no longer used", maxPrepared, maxPreparedBytes>>20)
+	}
+	s.kept.count, s.kept.bytes = s.kept.count+1, s.kept.bytes+len(p.Text)
+	return nil
+}
+
+// Drop undoes Keep.
+func (s *Session) Drop(p *Prepared) {
+	s.kept.count, s.kept.bytes = s.kept.count-1, s.kept.bytes-len(p.Text)
+}
+
+// dropNamed reports whether there was a statement of that name.
+func (s *Session) dropNamed(name string) bool {
+	p := s.prepared[strings.ToLower(name)]
+	if p != nil {
+		s.Drop(p)
+		delete(s.prepared, strings.ToLower(name))
+	}
+	return p != nil
+}
+
 // Prepare checks a statement and describes it.
 func (s *Session) Prepare(ctx context.Context, text string) (p *Prepared, err error) {
 	_, err = s.command(ctx, text, func(ctx *sql.Context) (Result, error) {
@@ -172,16 +199,15 @@ func (s *Session) runNamed(ctx *sql.Context, stmt ast.Statement, out Sink) (Resu
 		return s.runPrepared(ctx, p, values, out)
 	}
 	name := stmt.(*ast.Deallocate).Name
-	if s.prepared[strings.ToLower(name)] == nil {
+	if !s.dropNamed(name) {
 		return Result{}, sql.ErrUnknownPreparedStatement.New(name)
 	}
-	delete(s.prepared, strings.ToLower(name))
 	return Result{ok: &types.OkResult{}}, nil
 }
 
 func (s *Session) prepareNamed(ctx *sql.Context, stmt *ast.Prepare) (Result, error) {
 	name, text := strings.ToLower(stmt.Name), stmt.Expr
-	delete(s.prepared, name)
+	s.dropNamed(name)
 	if variable, ok := strings.CutPrefix(text, "@"); ok {
 		typ, value, err := s.GetUserVariable(ctx, variable)
 		if text = "NULL"; err == nil && value != nil {
@@ -192,6 +218,9 @@ func (s *Session) prepareNamed(ctx *sql.Context, stmt *ast.Prepare) (Result, err
 		}
 	}
 	p, err := s.prepare(ctx, text)
+	if err == nil {
+		err = s.Keep(p)
+	}
 	if err != nil {
 		return Result{}, err
 	}

@@ -34,6 +34,7 @@ type Session struct {
 	locked     *lockedTables
 	asOf       storage.Time // system_time_as_of; 0 for the present
 	prepared   map[string]*Prepared
+	kept       struct{ count, bytes int } // of prepared statements, the protocol's too
 	temporary  map[tableName]*catalog.Table
 	// discarded holds dropped temporary tables until no transaction uses them.
 	discarded []*storage.Table
@@ -123,6 +124,7 @@ func (s *Session) Reset() {
 	s.BaseSession = sql.NewBaseSessionWithClientServer("", s.Client(), s.ID())
 	s.SetCurrentDatabase(database)
 	s.next, s.asOf, s.prepared, s.cache = nextTransaction{}, 0, nil, planCache{}
+	s.kept.count, s.kept.bytes = 0, 0
 }
 
 // Close rolls back, and releases the session's locks and temporary tables.

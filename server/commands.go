@@ -27,9 +27,6 @@ const (
 	comChangeUser = 0x11
 )
 
-// maxStatements bounds one connection's prepared statements, at MySQL's default for a server.
-const maxStatements = 16382
-
 type statement struct {
 	*wire.Statement
 	prepared *planner.Prepared
@@ -57,7 +54,7 @@ func (c *connection) nextCommand(ctx context.Context, hangUp func()) error {
 		c.answer(c.session.SelectDatabase(ctx, c.decode(body)))
 	case mysql.ComResetConnection:
 		c.session.Reset()
-		c.statements = nil
+		c.forgetStatements()
 		c.answer(nil)
 	case mysql.ComFieldList:
 		c.fieldList(ctx, c.decode(body))
@@ -170,8 +167,8 @@ func (c *connection) prepare(ctx context.Context, text string) {
 	case err != nil:
 	case prepared.Params > math.MaxUint16 || len(prepared.Columns) > math.MaxUint16:
 		err = mysql.NewSQLError(1390, "", "Prepared statement contains too many placeholders or columns")
-	case len(c.statements) >= maxStatements:
-		err = mysql.NewSQLError(1461, "42000", "Can't create more than %d prepared statements: close those no longer used", maxStatements)
+	default:
+		err = c.session.Keep(prepared)
 	}
 	if err != nil {
 		c.answer(err)
@@ -190,10 +187,14 @@ func (c *connection) statementCommand(ctx context.Context, command byte, body []
 	s := c.statements[id]
 	switch {
 	case command == mysql.ComStmtClose:
-		delete(c.statements, id)
+		if s != nil {
+			s.Reset()
+			c.session.Drop(s.prepared)
+			delete(c.statements, id)
+		}
 	case command == mysql.ComStmtSendLongData:
 		if s != nil {
-			s.AddLongData(rest, c.wire.MaxPacket)
+			s.AddLongData(rest)
 		}
 	case s == nil:
 		c.answer(mysql.NewSQLError(1243, "", "Unknown prepared statement handler (%d)", id))
@@ -210,6 +211,13 @@ func (c *connection) statementCommand(ctx context.Context, command byte, body []
 		result, err := c.session.ExecutePrepared(ctx, s.prepared, args, &c.result)
 		c.finish(result, false, err)
 	}
+}
+
+func (c *connection) forgetStatements() {
+	for _, s := range c.statements {
+		s.Reset()
+	}
+	c.statements = nil
 }
 
 // fieldList lists a table's columns, for a shell's completion.

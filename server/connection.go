@@ -89,7 +89,8 @@ func (c *connection) survivePanic() {
 func (c *connection) endSession() {
 	if c.session != nil {
 		session := c.session
-		c.session, c.statements = nil, nil
+		c.session = nil
+		c.forgetStatements()
 		c.server.loggedIn.Add(-1)
 		session.Close()
 	}

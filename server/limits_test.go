@@ -9,6 +9,7 @@ import (
 	"net/netip"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -140,4 +141,17 @@ func TestAStalledClientIsDropped(t *testing.T) {
 	_, err = servertest.Read(rows, nil)
 	assert.Error(t, err, "a cut result must not look whole")
 	assert.Equal(t, []string{"200"}, root.Rows("SELECT COUNT(*) FROM t FOR UPDATE NOWAIT"))
+}
+
+func TestPreparedStatementsAreLimited(t *testing.T) {
+	c := servertest.Start(t, servertest.Options{}).Connect("root", "test")
+	large := "SELECT LENGTH(\"" + strings.Repeat("x", 9<<20) + "\") AS n"
+	c.Run("PREPARE a FROM '" + large + "'")
+	held, err := c.PrepareContext(t.Context(), large)
+	require.NoError(t, err)
+	assert.Equal(t, 1461, c.Fails("SELECT ?", 1))
+	assert.Equal(t, 1461, c.Fails("PREPARE b FROM 'SELECT 1'"))
+	require.NoError(t, held.Close())
+	c.Run("PREPARE b FROM '"+large+"'", "DEALLOCATE PREPARE a")
+	assert.Equal(t, []string{"1"}, c.Rows("SELECT ?", 1))
 }

@@ -226,3 +226,22 @@ func TestAStalledClientHoldsNoErasure(t *testing.T) {
 	assert.Empty(t, filesHolding(t, s, "marker"))
 	assert.NoError(t, rows.Err())
 }
+
+func TestIntoOutfileHoldsNoRows(t *testing.T) {
+	dir := t.TempDir()
+	c := servertest.Start(t, servertest.Options{Memory: 32 << 20, FileDir: dir}).Connect("root", "test")
+	fillNumbers(c, 500)
+	c.Run("SELECT a.s, b.s FROM n a, n b INTO OUTFILE '" + dir + "/large'")
+	assert.Equal(t, []string{"2392000"}, c.Rows("SELECT LENGTH(LOAD_FILE(?))", dir+"/large"))
+	assert.Equal(t, 1242, c.Fails("SELECT (SELECT b.id FROM n b WHERE b.id < a.id) FROM n a INTO OUTFILE '"+dir+"/failed'"))
+	assert.NoFileExists(t, dir+"/failed")
+
+	c.Run("CREATE TABLE t (a TEXT, b DATETIME, c ENUM('x', 'y'), d DECIMAL(5, 2), e BLOB, f JSON, g INT)",
+		`INSERT INTO t VALUES ('a\t"b",\n\\N', '2030-01-02 03:04:05', 'y', 1.50, x'00ff5c', '{"k": [1]}', NULL)`)
+	want := c.Rows("SELECT * FROM t")
+	for i, format := range []string{"", `FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '"' LINES TERMINATED BY '\r\n'`} {
+		file := fmt.Sprintf("'%s/%d'", dir, i)
+		c.Run("SELECT * FROM t INTO OUTFILE "+file+" "+format, "DELETE FROM t", "LOAD DATA INFILE "+file+" INTO TABLE t "+format)
+		assert.Equal(t, want, c.Rows("SELECT * FROM t"), format)
+	}
+}

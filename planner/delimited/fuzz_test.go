@@ -1,6 +1,7 @@
 package delimited
 
 import (
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -9,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// FuzzReader checks that the lines do not depend on where one read of the file ends, and that what is written escaped comes back.
+// FuzzReader checks that the lines do not depend on where one read of the file ends, and that what a Writer wrote comes back.
 func FuzzReader(f *testing.F) {
 	f.Add("a,\"b,\"\"c\"\r\n\\N,NULL\r\n\"open", ",", "\r\n", "", true, uint8(7))
 	f.Add("x>1||2\\|<>y>3||<>", "||", "<>", ">", false, uint8(5))
@@ -34,7 +35,15 @@ func FuzzReader(f *testing.F) {
 			}
 		}
 		require.Equal(t, read(format, text, 0), read(format, text, min(int(cut), len(text))))
-		written := `"` + strings.NewReplacer(`\`, `\\`, `"`, `""`).Replace(text) + "\",x\r\n"
-		require.Equal(t, [][]Field{{{Text: text}, {Text: "x"}}}, read(csv, written, 0))
+		fields := []Field{{Text: text}, {Text: "N", Null: true}, {Text: "x"}}
+		for _, format := range []Format{csv, tabs} {
+			var file strings.Builder
+			w := NewWriter(&file, format)
+			for _, field := range fields {
+				w.Field(field, true)
+			}
+			require.NoError(t, errors.Join(w.EndLine(), w.Flush()))
+			require.Equal(t, [][]Field{fields}, read(format, file.String(), 0))
+		}
 	})
 }

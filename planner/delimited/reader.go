@@ -1,4 +1,4 @@
-// Package delimited reads the files of LOAD DATA, by MySQL's rules for terminators, quotes and escapes.
+// Package delimited reads the files of LOAD DATA and writes those of INTO OUTFILE, by MySQL's rules for terminators, quotes and escapes.
 package delimited
 
 import (

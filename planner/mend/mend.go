@@ -129,9 +129,9 @@ func (p *Pass) Node(ctx *sql.Context, node sql.Node) (sql.Node, transform.TreeId
 	case *plan.InsertInto:
 		return mendInsert(ctx, n, !p.Lenient && sql.LoadSqlMode(ctx).Strict())
 	case *plan.Into:
-		labelled, _, err := labelInto(ctx, n)
-		if err != nil {
-			return nil, transform.SameTree, err
+		labelled, same, err := labelInto(ctx, n)
+		if err != nil || n.Outfile != "" {
+			return labelled, same, err
 		}
 		return withMeter(ctx, labelled)
 	}

@@ -51,12 +51,12 @@ func FuzzBodies(f *testing.F) {
 				require.LessOrEqual(t, len(hello.User)+len(hello.Database)+len(hello.answer), len(body))
 			}
 		}
-		s := &Statement{params: int(params)}
+		s := c.WritePrepared(1, int(params), nil, Status{})
 		for range 2 {
 			if args, err := s.Arguments(body); err == nil {
 				require.Len(t, args, int(params))
 			}
-			s.AddLongData(body, len(body))
+			s.AddLongData(body)
 		}
 	})
 }

@@ -49,6 +49,7 @@ type Conn struct {
 	salt     []byte
 	secure   bool
 	upload   *clientFile // that the client is sending
+	longSize int         // of the parameters that wait for their statements
 	err      error
 }
 

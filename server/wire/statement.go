@@ -16,6 +16,7 @@ const BinaryCollation = 63
 
 // Statement is the protocol's state for one prepared statement.
 type Statement struct {
+	conn   *Conn
 	params int
 	// types has a code and a flag for each parameter. A client sends them once, and again when they change.
 	types []byte
@@ -39,7 +40,7 @@ func (c *Conn) WritePrepared(id uint32, params int, columns []Column, status Sta
 	if len(columns) > 0 {
 		c.writeColumns(columns, status)
 	}
-	return &Statement{params: params}
+	return &Statement{conn: c, params: params}
 }
 
 // StatementID splits the body of a command for a prepared statement. No statement has the id 0.
@@ -49,14 +50,15 @@ func StatementID(body []byte) (id uint32, rest []byte) {
 }
 
 // AddLongData takes the rest of COM_STMT_SEND_LONG_DATA.
-func (s *Statement) AddLongData(rest []byte, limit int) {
+func (s *Statement) AddLongData(rest []byte) {
 	d := decoder{data: rest}
 	param := d.uint(2)
 	s.longSize += len(d.data)
+	s.conn.longSize += len(d.data)
 	switch {
 	case d.short || param >= uint64(s.params):
 		s.err = ErrMalformed
-	case s.longSize > limit:
+	case s.conn.longSize > s.conn.MaxPacket:
 		s.err = ErrTooLarge
 	case s.long == nil:
 		s.long = map[uint64][]byte{param: bytes.Clone(d.data)}
@@ -66,7 +68,10 @@ func (s *Statement) AddLongData(rest []byte, limit int) {
 }
 
 // Reset forgets the long data.
-func (s *Statement) Reset() { s.long, s.longSize, s.err = nil, 0, nil }
+func (s *Statement) Reset() {
+	s.conn.longSize -= s.longSize
+	s.long, s.longSize, s.err = nil, 0, nil
+}
 
 // Arguments reads the rest of COM_STMT_EXECUTE. A request for a cursor is ignored, as the protocol allows:
 // the client then gets all rows at once.

@@ -34,9 +34,7 @@ type Options struct {
 	OnDisk          bool
 	RealClock       bool
 	SealEveryCommit bool
-	// Now stands in for the real clock.
-	Now     func() time.Time
-	FileDir string
+	FileDir         string
 	// ObjectStore needs objectstest.Start.
 	ObjectStore string
 	ObjectCache int64
@@ -89,7 +87,7 @@ func Start(t testing.TB, options Options) *Server {
 func (s *Server) storage() storage.Options {
 	options := storage.Options{Dir: s.Dir, FS: errorfs.Wrap(s.FS, errorfs.InjectorFunc(s.observe)), Uncompressed: !s.options.Compressed, SealEveryCommit: s.options.SealEveryCommit}
 	options.Memory, options.ObjectStore, options.ObjectCache = s.options.Memory, s.options.ObjectStore, s.options.ObjectCache
-	if options.Now = s.options.Now; !s.options.RealClock {
+	if !s.options.RealClock {
 		options.SimulatedStart = Epoch
 	}
 	options.Now = s.options.Now

@@ -29,7 +29,11 @@ func Rebuild(ctx context.Context, options Options, from Source) (err error) {
 	if err := s.claimEmptyFolder(c.format); err != nil {
 		return err
 	}
-	if err := errors.Join(s.data.openTier(s.options), s.data.tier.awaitRemovals(ctx)); err != nil {
+	if err := s.data.openTier(s.options); err != nil {
+		return err
+	}
+	// What an unfinished restore uploaded goes first.
+	if err := s.data.tier.awaitRemovals(ctx); err != nil {
 		return err
 	}
 	copies, copying := errgroup.WithContext(ctx)

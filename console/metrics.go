@@ -30,6 +30,8 @@ var (
 	connections = describe("connections", "Sessions that are logged in.")
 	queries     = describe("queries_total", "Statements that clients have sent.")
 	failedJobs  = describe("failed_jobs_total", "Background operations that have failed.")
+	uploads     = describe("upload_backlog_bytes", "Data files that are not yet in the object store.")
+	deletions   = describe("deletion_backlog_objects", "Objects that are not yet deleted from the object store.")
 	expiryLag   = describe("expiry_lag_seconds", "How long the oldest expired row has waited to be deleted.", "schema", "table")
 	erasureLag  = describe("erasure_lag_seconds", "How long the oldest value past its deadline has waited to be erased.", "schema", "table")
 	expiredRows = describe("expired_rows", "Expired rows that are not yet deleted.", "schema", "table")
@@ -53,6 +55,8 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	send(connections, prometheus.GaugeValue, float64(c.Connections))
 	send(queries, prometheus.CounterValue, float64(c.Queries))
 	send(failedJobs, prometheus.CounterValue, float64(c.FailedJobs))
+	send(uploads, prometheus.GaugeValue, float64(c.Backlog.UploadBytes))
+	send(deletions, prometheus.GaugeValue, float64(c.Backlog.Deletions))
 	for name, t := range c.Tables {
 		send(expiryLag, prometheus.GaugeValue, t.ExpiryLag.Seconds(), name.Database, name.Name)
 		send(erasureLag, prometheus.GaugeValue, t.ErasureLag.Seconds(), name.Database, name.Name)

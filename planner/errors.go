@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -93,8 +94,20 @@ var numberedSentinels = []struct {
 
 var forDate = regexp.MustCompile(`for '(date|datetime|timestamp)(\(\d\))?'$`)
 
+// maxMessage is MySQL's. It keeps an error from sending back the whole of a large value.
+const maxMessage = 512
+
 // MySQLError gives an error its number and SQLSTATE.
 func MySQLError(err error) *mysql.SQLError {
+	failure := *numberError(err)
+	if text := failure.Message; len(text) > maxMessage {
+		const kept = maxMessage/2 - len("…")
+		failure.Message = strings.ToValidUTF8(text[:kept]+"…"+text[len(text)-kept:], "")
+	}
+	return &failure
+}
+
+func numberError(err error) *mysql.SQLError {
 	for cause := err; cause != nil; cause = causeOf(cause) {
 		if already, ok := errors.AsType[*mysql.SQLError](cause); ok {
 			return already

@@ -8,11 +8,13 @@ import (
 
 	"github.com/ebbdb/ebb/access"
 	"github.com/ebbdb/ebb/catalog"
+	"github.com/ebbdb/ebb/storage"
 )
 
 // Figures are what monitoring wants to know. The counts run from the server's start.
 type Figures struct {
 	Connections, Queries, FailedJobs int64
+	Backlog                          storage.Backlog
 	// Tables joins a table and the dropped ones of its name, as long as those have files.
 	Tables map[access.Object]TableFigures
 }
@@ -31,7 +33,7 @@ func (v Visitor) Figures(ctx context.Context) (Figures, error) {
 	}
 	parts := v.server.engine.Server()
 	_, questions, _ := sql.StatusVariables.GetGlobal("Questions")
-	f := Figures{v.server.loggedIn.Load(), asNumber(questions), parts.Jobs.Failures(), map[access.Object]TableFigures{}}
+	f := Figures{v.server.loggedIn.Load(), asNumber(questions), parts.Jobs.Failures(), parts.Store.Backlog(), map[access.Object]TableFigures{}}
 	present := parts.Catalog.Present()
 	for _, stored := range parts.Store.Tables() {
 		def := present.TableByID(catalog.ID(stored.ID()))

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -66,25 +67,33 @@ func (d *faultyDisk) GetDiskUsage(string) (vfs.DiskUsage, error) {
 
 func (d *faultyDisk) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	file, err := d.FS.Create(name, category)
-	return &faultyFile{File: file, disk: d}, err
+	return &faultyFile{File: file, disk: d, unsynced: map[int64]int{}}, err
 }
 
 type faultyFile struct {
 	vfs.File
-	disk   *faultyDisk
-	synced int64
+	disk *faultyDisk
+	// unsynced has the length of each write, by offset.
+	unsynced map[int64]int
+}
+
+func (f *faultyFile) WriteAt(p []byte, offset int64) (int, error) {
+	f.unsynced[offset] = max(f.unsynced[offset], len(p))
+	return f.File.WriteAt(p, offset)
 }
 
 func (f *faultyFile) SyncData() error { return f.Sync() }
 
-func (f *faultyFile) Sync() error {
-	info, err := f.Stat()
-	if err == nil && f.disk.failing.Load() {
-		_, err = f.WriteAt(make([]byte, info.Size()-f.synced), f.synced)
-		return errors.Join(err, syscall.EIO)
+func (f *faultyFile) Sync() (err error) {
+	defer clear(f.unsynced)
+	if !f.disk.failing.Load() {
+		return f.File.Sync()
 	}
-	f.synced = info.Size()
-	return errors.Join(err, f.File.Sync())
+	for offset, length := range f.unsynced {
+		_, failure := f.File.WriteAt(make([]byte, length), offset)
+		err = errors.Join(err, failure)
+	}
+	return errors.Join(err, syscall.EIO)
 }
 
 func newFaultyDisk() (*faultyDisk, *vfs.MemFS) {
@@ -204,7 +213,8 @@ func TestDamageToAnyKindOfFileIsNamedOrChangesNoAnswer(t *testing.T) {
 			copied, name := copyOfDisk(t, s.data.local, files), s.data.local.Locate(f.Name)
 			rewriteFile(t, copied, name, func(data []byte) []byte {
 				// The ends matter most: there, damage looks like a crash.
-				at := len(data) - 1 - r.IntN(min(len(data), []int{16, 200, len(data)}[round%3]))
+				end := max(len(bytes.TrimRight(data, "\x00")), 1)
+				at := end - 1 - r.IntN(min(end, []int{16, 200, end}[round%3]))
 				if round%2 == 0 {
 					return data[:at]
 				}

@@ -73,6 +73,9 @@ type logDir struct {
 
 func (d logDir) Sync() error { return d.outage.persist(d.File.Sync) }
 
+// maxZerosAhead is the most that a journal grows by at once.
+const maxZerosAhead = 1 << 20
+
 // logFile keeps what was written until it is synced. After a failed sync the kernel may call the
 // pages clean, so only writing them again makes a later sync mean anything.
 type logFile struct {
@@ -87,6 +90,8 @@ type logFile struct {
 	// synced is how much is durable, and sum its checksum.
 	synced int64
 	sum    uint32
+	// size is synced, and the zeros after it.
+	size int64
 	// mending is true while a goroutine tries the journal's sync again.
 	mending bool
 	mender  sync.WaitGroup
@@ -101,12 +106,18 @@ func (f *logFile) Write(p []byte) (int, error) {
 
 // flush needs mu.
 func (f *logFile) flush() error {
-	if _, err := f.WriteAt(f.pending, f.synced); err != nil {
+	data := f.pending
+	// A sync that does not grow the file need not wait for the filesystem's own journal, nor so for other files.
+	if end := f.synced + int64(len(data)); f.journal && end > f.size {
+		data = append(data, make([]byte, min(end, maxZerosAhead))...)
+	}
+	if _, err := f.WriteAt(data, f.synced); err != nil {
 		return err
 	}
 	if err := f.File.SyncData(); err != nil {
 		return err
 	}
+	f.size = max(f.size, f.synced+int64(len(data)))
 	f.synced, f.sum = f.synced+int64(len(f.pending)), crc32.Update(f.sum, castagnoli, f.pending)
 	f.pending, f.mending = f.pending[:0], false
 	f.attest(f.synced, f.sum)

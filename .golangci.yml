@@ -40,52 +40,92 @@ linters:
     # Imports point down the list in docs/architecture.md. Tests may use a whole server.
     depguard:
       rules:
-        parser:
-          files: ["${base-path}/parser/**", "!$test"]
-          deny:
-            - pkg: github.com/ebbdb/ebb/storage
-            - pkg: github.com/ebbdb/ebb/catalog
-            - pkg: github.com/ebbdb/ebb/access
-            - pkg: github.com/ebbdb/ebb/ttl
-            - pkg: github.com/ebbdb/ebb/planner
-            - pkg: github.com/ebbdb/ebb/server
+        leaves:
+          files: ["${base-path}/parser/**", "${base-path}/objects/**", "${base-path}/render/**", "!$test"]
+          list-mode: lax
+          deny: &module [{pkg: github.com/ebbdb/ebb}]
+          allow:
+            - github.com/ebbdb/ebb/objects
         storage:
           files: ["${base-path}/storage/**", "!$test"]
-          deny:
-            - pkg: github.com/ebbdb/ebb/parser
-            - pkg: github.com/ebbdb/ebb/catalog
-            - pkg: github.com/ebbdb/ebb/access
-            - pkg: github.com/ebbdb/ebb/ttl
-            - pkg: github.com/ebbdb/ebb/planner
-            - pkg: github.com/ebbdb/ebb/server
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/ebbdb/ebb/objects
         catalog:
-          files: ["${base-path}/catalog/**", "!$test"]
-          deny:
-            - pkg: github.com/ebbdb/ebb/access
-            - pkg: github.com/ebbdb/ebb/ttl
-            - pkg: github.com/ebbdb/ebb/planner
-            - pkg: github.com/ebbdb/ebb/server
+          files: ["${base-path}/catalog/**", "${base-path}/backup/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/ebbdb/ebb/objects
+            - github.com/ebbdb/ebb/storage
         access:
           files: ["${base-path}/access/**", "!$test"]
-          deny:
-            - pkg: github.com/ebbdb/ebb/ttl
-            - pkg: github.com/ebbdb/ebb/planner
-            - pkg: github.com/ebbdb/ebb/server
-        ttl:
-          files: ["${base-path}/ttl/**", "${base-path}/stream/**", "${base-path}/folders/**", "!$test"]
           list-mode: lax
-          allow: [github.com/ebbdb/ebb/planner/codec]
-          deny:
-            - pkg: github.com/ebbdb/ebb/planner
-            - pkg: github.com/ebbdb/ebb/server
-        server:
-          files: ["${base-path}/server/**", "!$test"]
-          deny:
-            - pkg: github.com/ebbdb/ebb/console
+          deny: *module
+          allow:
+            - github.com/ebbdb/ebb/parser
+            - github.com/ebbdb/ebb/storage
+            - github.com/ebbdb/ebb/catalog
+        lake:
+          files: ["${base-path}/lake/**", "${base-path}/stream/**", "${base-path}/folders/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/ebbdb/ebb/objects
+            - github.com/ebbdb/ebb/storage
+            - github.com/ebbdb/ebb/catalog
+            - github.com/ebbdb/ebb/access
+            - github.com/ebbdb/ebb/planner/codec
+        ttl:
+          files: ["${base-path}/ttl/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/ebbdb/ebb/storage
+            - github.com/ebbdb/ebb/catalog
+            - github.com/ebbdb/ebb/planner/codec
+            - github.com/ebbdb/ebb/lake
         planner:
           files: ["${base-path}/planner/**", "!$test"]
-          deny:
-            - pkg: github.com/ebbdb/ebb/server
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/ebbdb/ebb/parser
+            - github.com/ebbdb/ebb/storage
+            - github.com/ebbdb/ebb/catalog
+            - github.com/ebbdb/ebb/backup
+            - github.com/ebbdb/ebb/access
+            - github.com/ebbdb/ebb/lake
+            - github.com/ebbdb/ebb/stream
+            - github.com/ebbdb/ebb/folders
+            - github.com/ebbdb/ebb/ttl
+            - github.com/ebbdb/ebb/planner
+        server:
+          files: ["${base-path}/server/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/ebbdb/ebb/parser
+            - github.com/ebbdb/ebb/storage
+            - github.com/ebbdb/ebb/catalog
+            - github.com/ebbdb/ebb/access
+            - github.com/ebbdb/ebb/lake
+            - github.com/ebbdb/ebb/planner
+            - github.com/ebbdb/ebb/server
+        console:
+          files: ["${base-path}/console/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/ebbdb/ebb/planner
+            - github.com/ebbdb/ebb/server
+        importer:
+          files: ["${base-path}/importer/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/ebbdb/ebb/parser
 
 formatters:
   enable: [gofmt]

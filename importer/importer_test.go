@@ -82,7 +82,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, content := range map[string]string{
 		"clean": clean, "mark": "\ufeff" + clean, "UTF-16": utf16, "CRLF": with("\n", "\r\n"), "CR": with("\n", "\r"),
 		"empty rows": with("\n", "\n\n,,,\n  \n"), "no last break": strings.TrimSpace(clean), "trailing separator": with("\n", ",\n"),
-		"title": "Orders,,,,,,,\n\n" + clean, "comments": "# Exported: today\n# By: root, again\n" + clean, "hint": "sep=,\n" + clean,
+		"title": "Orders,,,,,,,\n\n" + clean, "comments": "# Exported: today\n# By: root, again\n" + clean, "details": "Source:,bank\nOn:,2030-01-02\n\n" + clean, "hint": "sep=,\n" + clean,
 		"padded": with(", ", ", ", ",", ", "), "tabs": with(", ", ", ", ",", "\t"), "bare quotes": with(`"Cyd ""C"" \N"`, `Cyd "C" \N`),
 		"thousands":   with("1250.50", `"1,250.50"`, "1999000.00", `"1,999,000.00"`, "-35", "−35"),
 		"month first": with("2030-01-02", "1/2/2030", "2030-01-31", "1/31/2030", "2030-02-03", "2/3/2030", "2030-01-03 10:00:00", "1/3/2030 10:00 AM"),
@@ -157,6 +157,7 @@ func TestAmbiguityNamesTheLineAndTheFlag(t *testing.T) {
 		{"a\tb\nx\t1,234\n", `line 2: "1,234".*--decimal-mark`, options{DecimalMark: "comma"}, "x | 1.234"},
 		{"a,b\nx,\"1,2\"\n", `line 2: "1,2".*--decimal-mark`, options{DecimalMark: "comma"}, "x | 1.2"},
 		{"a;b,c\nx;y,z\n", `line 1: .*--separator`, options{Separator: ";"}, "x | y,z"},
+		{"price\n1,5\n2,25\n", `line 2: "1".*--separator`, options{Separator: ";"}, "1.50"},
 		{"x,1\ny,2\n", `line 1: "1".*--no-header`, options{NoHeader: true}, "x | 1"},
 		{"Names\nfirst,last\nAda,King\n", `line 1: "Names".*--header-line`, options{HeaderLine: 2}, "Ada | King"},
 		{"a,b\n,kg\nx,1\ny,2\n", `line 2: "kg".*--skip-lines 2`, options{SkipLines: []int{2}}, "x | 1"},

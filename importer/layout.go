@@ -110,14 +110,19 @@ func (l layout) findHeader(o *Options) (int, error) {
 	at := max(0, slices.IndexFunc(l.records, func(r record) bool {
 		return !isComment(r) && (widest == 1 || filled(r.fields) > 1 || isBlank(r.fields[0]))
 	}))
+	// Short rows such as "Source:,bank" are no header either, if an empty row parts them from a full one.
+	full := at + max(0, slices.IndexFunc(l.records[at:], func(r record) bool { return 2*filled(r.fields) > widest }))
+	if full > at && l.records[full-1].line < l.records[full].line-1 && !slices.ContainsFunc(l.records[full].fields, isData) {
+		at = full
+	}
 	header := l.records[at]
 	if at > 0 && widest == 2 && l.records[at-1].line == header.line-1 && !isComment(l.records[at-1]) && !hasData(l.records[at+1:]) {
 		return 0, fmt.Errorf("line %d: %s may be a title or a column's name; say which line has the names with --header-line",
 			header.line-1, show(l.records[at-1].fields[0]))
 	}
 	if i := slices.IndexFunc(header.fields, isData); i >= 0 {
-		return 0, fmt.Errorf("line %d: %s looks like a value and not a column's name; give --no-header, or the line with the names as --header-line",
-			header.line, show(header.fields[i]))
+		return 0, fmt.Errorf("line %d: %s looks like a value and not a column's name; give --no-header, the line with the names as --header-line, or --separator if it is not %q",
+			header.line, show(header.fields[i]), l.separator)
 	}
 	return at, nil
 }

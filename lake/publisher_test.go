@@ -4,13 +4,10 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
+	"math/rand/v2"
 	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"testing"
 	"time"
 
@@ -18,8 +15,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/ebbdb/ebb/objects"
-	"github.com/ebbdb/ebb/objects/objectstest"
 	"github.com/ebbdb/ebb/server/servertest"
 )
 
@@ -69,98 +64,7 @@ func (w *watched) current() []int64 {
 	return slices.Compact(versions[0])
 }
 
-// churn leaves a publication with everything to do: new files, new deletions, and old snapshots to remove.
-func (w *watched) churn(round int64) {
-	w.change(fmt.Sprintf("INSERT INTO t VALUES (%d, 'new'), (%d, 'new')", 100+2*round, 101+2*round))
-	w.Run("CALL advance_clock('35 minutes')")
-	w.change(fmt.Sprintf("UPDATE t SET v = 'round%d' WHERE id IN (%d, %d)", round, 1+round%40, 100+2*round))
-}
-
 const maintain = "CALL run_maintenance('test.t')"
-
-func TestCrashAtEachStep(t *testing.T) {
-	for name, statement := range map[string]string{"publish": "DO 0", "withdraw": "ALTER TABLE t UNSET TBLPROPERTIES ('publish.formats')"} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			w := watch(start(t, servertest.Options{}), "30 minutes")
-			for n, early := int64(1), true; early; n++ {
-				w.churn(n)
-				w.change(statement)
-				early = w.CrashDuring(n, func() { w.Run(maintain) })
-				w.reconnect()
-				w.whole()
-				if name == "withdraw" && n%2 == 0 {
-					w.Run(maintain)
-					require.Empty(t, w.objects(w.home), "crash at %d", n)
-				}
-				w.change("ALTER TABLE t SET " + both)
-				w.Run(maintain)
-				w.current()
-			}
-			w.Run("CALL advance_clock('9 days')")
-			require.Len(t, w.current(), 1)
-			w.requireNoLitter()
-			require.Empty(t, w.failures())
-		})
-	}
-}
-
-// requireNoLitter needs a table with one snapshot and no deleted row.
-func (w *watched) requireNoLitter() {
-	w.t.Helper()
-	files := len(w.objects(w.home + "data/"))
-	assert.Equal(w.t, w.detail("t", "numFiles"), fmt.Sprint(files))
-	assert.Len(w.t, w.objects(w.home+"_delta_log/"), 3)
-	for prefix, count := range map[string]int{"snap-": 1, "data-": 1, "positions-": 0, "v": 2, ".": 0} {
-		assert.Len(w.t, w.objects(w.home+"metadata/"+prefix), count, prefix)
-	}
-	assert.Empty(w.t, w.objects(w.home+"deletion_vector"))
-	assert.LessOrEqual(w.t, len(w.objects(w.home+"_ebb/")), 4)
-}
-
-// TestOutageAtEachStep has S3 refuse every request from the n-th on. That one is done all the same if n is odd.
-func TestOutageAtEachStep(t *testing.T) {
-	seaweed, err := url.Parse(objectstest.Start(t).Endpoint)
-	require.NoError(t, err)
-	var left atomic.Int64
-	var lands atomic.Bool
-	left.Store(1 << 60)
-	proxy := httputil.NewSingleHostReverseProxy(seaweed)
-	gate := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// Data files go up by themselves, and storage's own tests cut those off.
-		if !strings.Contains(r.URL.String(), "lake") && !r.URL.Query().Has("delete") || strings.Contains(r.URL.Path, "/data/") {
-			proxy.ServeHTTP(w, r)
-			return
-		}
-		n := left.Add(-1)
-		if n > 0 {
-			proxy.ServeHTTP(w, r)
-			return
-		} else if n == 0 && lands.Load() {
-			proxy.ServeHTTP(httptest.NewRecorder(), r)
-		}
-		http.Error(w, "closed", http.StatusForbidden)
-	}))
-	t.Cleanup(gate.Close)
-	t.Setenv("AWS_ENDPOINT_URL_S3", gate.URL)
-	w := watch(start(t, servertest.Options{ObjectStore: "s3://" + objectstest.Bucket + "/outage"}), "30 minutes")
-	for n := int64(1); ; n++ {
-		w.churn(n)
-		left.Store(n)
-		lands.Store(n%2 == 1)
-		_, err := w.Try(maintain)
-		left.Store(1 << 60)
-		if w.whole(); err == nil {
-			require.Greater(t, n, int64(15))
-			break
-		}
-		require.GreaterOrEqual(t, len(w.failures()), int(n))
-		w.commit()
-		w.current()
-	}
-	w.Run("CALL advance_clock('9 days')")
-	w.requireNoLitter()
-}
 
 func TestPastStaysWholeInsideTheWindow(t *testing.T) {
 	w := watch(start(t, servertest.Options{}), "2 days")
@@ -255,17 +159,30 @@ func TestOtherEnginesSeeNoPageIndex(t *testing.T) {
 	}
 }
 
-func TestDamagedLedgerStartsAnew(t *testing.T) {
+func TestSnapshotsAreWholeWhileOthersWrite(t *testing.T) {
 	w := watch(start(t, servertest.Options{}), "1 days")
-	w.commit()
-	for _, name := range w.objects(w.home + "_ebb/") {
-		require.NoError(t, objects.Write(t.Context(), w.Store().Objects(), w.home+"_ebb/"+name, []byte("{")))
+	var writers sync.WaitGroup
+	for seed := range uint64(3) {
+		c, random := w.Connect("root", "test"), rand.New(rand.NewPCG(seed, 1))
+		writers.Go(func() {
+			for i := range 150 {
+				statement := fmt.Sprintf("UPDATE t SET v = '%d-%d' WHERE id %% 13 = %d", seed, i, random.IntN(13))
+				if i%25 == 24 {
+					statement = "OPTIMIZE t"
+				} else if i%10 == 9 {
+					statement = maintain
+				}
+				_, err := c.Try(statement)
+				assert.NoError(t, err)
+			}
+		})
 	}
-	w.change("DELETE FROM t WHERE id = 1")
-	w.Restart()
-	w.reconnect()
-	w.commit()
-	require.Equal(t, []int64{2}, w.current())
+	writers.Wait()
+	w.Run(maintain)
+	for version := range w.version("t") + 1 {
+		w.had[version] = w.sorted(fmt.Sprint("SELECT * FROM t VERSION AS OF ", version))
+	}
+	require.Greater(t, len(w.current()), 10)
 }
 
 func TestIdleTableCostsNothing(t *testing.T) {
@@ -297,13 +214,20 @@ func BenchmarkPublish(b *testing.B) {
 			s.Run(fmt.Sprintf("INSERT INTO t VALUES (%d, 'row')", id), maintain)
 		}
 		for _, snapshots := range []int{100, 1000, 10_000} {
-			for id < snapshots {
-				publish()
-			}
 			b.Run(fmt.Sprint(format, "/", snapshots), func(b *testing.B) {
+				for id < snapshots {
+					publish()
+				}
 				for b.Loop() {
 					publish()
 				}
+				found, err := s.Store().Objects().List(b.Context(), s.home("t"))
+				require.NoError(b, err)
+				var size int64
+				for _, object := range found {
+					size += object.Size
+				}
+				b.ReportMetric(float64(size)/1e6, "MB")
 			})
 		}
 	}

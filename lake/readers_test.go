@@ -138,6 +138,13 @@ func (a audience) followLife() {
 		name := a.Rows("SHOW TABLES")[0]
 		a.expect(request{Table: name}, "SELECT * FROM "+name)
 	}
+	// The log no longer starts at its first version.
+	a.commit("DELETE FROM u WHERE id = 4")
+	a.commit("CALL advance_clock('8 days')")
+	oldest := a.version("u")
+	a.commit("DELETE FROM u WHERE id = 5")
+	require.NotContains(a.t, a.objects(a.home("u")+"_delta_log/"), "00000000000000000000.json")
+	a.expect(request{Table: "u", Version: &oldest}, fmt.Sprint("SELECT * FROM u VERSION AS OF ", oldest))
 	for name, read := range a.readers {
 		assert.NotEmpty(a.t, read(request{Table: "u", Location: a.detail("u", "location"), Write: true}).Error, "%s could write", name)
 	}

@@ -44,32 +44,28 @@ func applyUsing(def *catalog.Table, c *parser.Clauses) error {
 // checkPublishing keeps publishing and row access policies apart. Publishing hands the rows to whoever
 // can read the storage, so only a user who may read them can turn it on.
 func (st *statement) checkPublishing(def *catalog.Table) error {
-	formats, before := def.Formats(), st.committedFormats(def.ID)
-	switch {
-	case len(formats) == 0:
+	formats := def.Formats()
+	if len(formats) == 0 {
 		return nil
-	case def.Guarded && len(before) > 0:
+	}
+	old := cmp.Or(st.session.engine.catalog.Present().TableByID(def.ID), &catalog.Table{})
+	switch gains := slices.ContainsFunc(formats, func(f catalog.Format) bool { return !old.PublishedAs(f) }); {
+	case def.Guarded && !gains:
 		return badPolicy("%s is published, and other engines would ignore a row access policy; first ALTER TABLE %[1]s UNSET TBLPROPERTIES ('%s')", def.Name, catalog.FormatsProperty)
 	case def.Guarded:
 		return badPolicy("%s has or had a row access policy, so it cannot be published; publish a table of the rows that all may see", def.Name)
-	case !slices.ContainsFunc(formats, func(f catalog.Format) bool { return !slices.Contains(before, f) }):
-		return nil
+	case gains:
+		name := grants.Object{Database: st.catalog.DatabaseByID(def.Database).Name, Name: def.Name}
+		return cmp.Or(st.session.Acting().Require(name, grants.Select), st.checkPublishedSources(def))
+	case len(def.Sources) > len(old.Sources):
+		return st.checkPublishedSources(def)
 	}
-	name := grants.Object{Database: st.catalog.DatabaseByID(def.Database).Name, Name: def.Name}
-	return cmp.Or(st.session.Acting().Require(name, grants.Select), st.checkPublishedSources(def))
+	return nil
 }
 
 func (st *statement) checkPublishedSources(def *catalog.Table) error {
 	if len(def.Formats()) > 0 && st.catalog.GuardedSource(def) != nil {
 		return badPolicy("%s takes rows from a table that has or had a row access policy, so it cannot be published", def.Name)
-	}
-	return nil
-}
-
-// committedFormats returns the formats that a table had before this statement.
-func (st *statement) committedFormats(id catalog.ID) []catalog.Format {
-	if old := st.session.engine.catalog.Present().TableByID(id); old != nil {
-		return old.Formats()
 	}
 	return nil
 }

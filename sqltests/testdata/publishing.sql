@@ -60,6 +60,8 @@ CREATE OR REPLACE TABLE c (id INT) USING DELTA;
 --! has or had a row access policy
 CREATE OR REPLACE TABLE t CLONE c;
 --! has or had a row access policy
+CREATE OR REFRESH STREAMING TABLE feed AS SELECT l.* FROM STREAM(l) JOIN c USING (id);
+--! has or had a row access policy
 CREATE TABLE child CLONE c;
 CREATE TABLE grandchild CLONE child;
 ALTER TABLE grandchild SET TBLPROPERTIES ('publish.formats' = 'delta');

@@ -68,16 +68,7 @@ func (d database) table(ctx *sql.Context, name string, r reading) (sql.Table, bo
 }
 
 func (d database) GetTableNames(ctx *sql.Context) ([]string, error) {
-	st := statementOf(ctx)
-	cat := st.listing()
-	name, one := st.soughtTable()
-	if !one {
-		return listedNames(ctx, d.name, d.tableNames(cat)), nil
-	}
-	if def := cat.Table(d.idIn(cat), name); def != nil {
-		return listedNames(ctx, d.name, []string{def.Name}), nil
-	}
-	return nil, nil
+	return listedNames(ctx, d.name, statementOf(ctx).tablesToList(d)), nil
 }
 
 func (d database) GetTableNamesAsOf(ctx *sql.Context, clause any) ([]string, error) {
@@ -226,6 +217,9 @@ func viewDefinition(view *catalog.View) sql.ViewDefinition {
 }
 
 func (d database) AllViews(ctx *sql.Context) (views []sql.ViewDefinition, _ error) {
+	if p := statementOf(ctx).portion; p != nil && p.database != "" {
+		return nil, nil
+	}
 	cat := statementOf(ctx).listing()
 	for _, view := range cat.Views(d.idIn(cat)) {
 		if listed(ctx, grants.Object{Database: d.name, Name: view.Name}) {

@@ -91,6 +91,7 @@ type statement struct {
 	database   string   // if set, stands in for the current database
 	viewHome   database // of the view that is about to be parsed
 	expansions int      // of views, so far
+	portion    *portion
 	zone       *time.Location
 	past       pastState
 	used       []*access

@@ -53,7 +53,11 @@ func TestManyTablesCostOneTableNothing(t *testing.T) {
 	}
 	assert.Less(t, runtime.NumGoroutine(), goroutines+10)
 	s.Restart()
-	assert.Len(t, s.Connect("root", "test").Rows("SHOW TABLES"), made)
+	c = s.Connect("root", "test")
+	assert.Len(t, c.Rows("SHOW TABLES"), made)
+	c.Run("CREATE VIEW v AS SELECT 1", "CREATE DATABASE other", "CREATE TABLE other.t1 (a INT DEFAULT 7)")
+	assert.Equal(t, []string{"other | 1 | 1 | 7", fmt.Sprintf("test | %d | %d | NULL", 2*made+1, made+1)}, c.Rows(`SELECT table_schema, COUNT(*),
+		COUNT(DISTINCT table_name), MAX(column_default) FROM information_schema.columns WHERE table_schema IN ('test', 'other') GROUP BY 1 ORDER BY 1`))
 }
 
 func TestManyCommitsKeepMemoryLevel(t *testing.T) {

@@ -184,7 +184,16 @@ func (st *statement) versionTime(ctx *sql.Context, def *catalog.Table, version i
 	if current, err := tx.VersionAt(ctx, stored, last); err != nil || current == version {
 		return last, err
 	}
-	return st.versionTime(ctx, def, version) // The next one came meanwhile.
+	// The next one came meanwhile, or so long ago that the history has forgotten it.
+	next, err := tx.VersionTime(ctx, stored, version+1)
+	if errors.Is(err, storage.ErrNoVersion) {
+		return 0, errVersionGone(def, version)
+	}
+	return next - 1, err
+}
+
+func errVersionGone(def *catalog.Table, version int64) error {
+	return fmt.Errorf("%w: version %d of %s is no longer kept; DESCRIBE HISTORY lists those that are", catalog.ErrTooEarly, version, def.Name)
 }
 
 // versionStart returns the time of a version's commit.
@@ -192,7 +201,7 @@ func versionStart(ctx *sql.Context, tx *storage.Tx, def *catalog.Table, stored *
 	at, err := tx.VersionTime(ctx, stored, version)
 	switch latest := stored.Version(); {
 	case errors.Is(err, storage.ErrNoVersion) && version >= 0 && version < latest:
-		return 0, fmt.Errorf("%w: version %d of %s is no longer kept; DESCRIBE HISTORY lists those that are", catalog.ErrTooEarly, version, def.Name)
+		return 0, errVersionGone(def, version)
 	case errors.Is(err, storage.ErrNoVersion):
 		return 0, fmt.Errorf("%w: %s has no version %d; its latest is %d", catalog.ErrNoSuchAge, def.Name, version, latest)
 	}

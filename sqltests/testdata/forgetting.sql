@@ -49,3 +49,13 @@ RESTORE DATABASE shop TO TIMESTAMP AS OF @then;
 --! 50001
 CALL advance_clock('12 days');
 --@ disk lacks brief_column
+
+-- A version is too early also if the history has forgotten only its successor.
+CREATE TABLE gaps (id INT);
+INSERT INTO gaps VALUES (1);
+CALL advance_clock('25 hours');
+INSERT INTO gaps VALUES (2);
+INSERT INTO gaps VALUES (3);
+CALL advance_clock('40 days');
+SELECT * FROM gaps@v1;
+--! 50001

@@ -165,7 +165,7 @@ func (st *statement) versionTime(ctx *sql.Context, def *catalog.Table, version i
 	if stored == nil {
 		return 0, retention.CheckUndrop(def.Name, st.timeZone(ctx))
 	}
-	tx := store.Begin()
+	latest, tx := stored.Version(), store.Begin()
 	defer tx.Rollback()
 	at, err := versionStart(ctx, tx, def, stored, version)
 	if err != nil || at > retention.Earliest().Add(time.Minute) {
@@ -173,15 +173,19 @@ func (st *statement) versionTime(ctx *sql.Context, def *catalog.Table, version i
 	}
 	// The version began before the window, or soon will have.
 	last := cmp.Or(retention.Dropped, retention.Now+1) - 1
-	if next, err := tx.VersionTime(ctx, stored, version+1); err == nil {
+	switch next, err := tx.VersionTime(ctx, stored, version+1); {
+	case err == nil:
 		last = min(last, next-1)
-	} else if !errors.Is(err, storage.ErrNoVersion) {
+		return last, store.Settle(last)
+	case !errors.Is(err, storage.ErrNoVersion):
 		return 0, err
+	case version < latest: // The next one's entry is no longer kept.
+		return at, nil
 	}
 	if err := store.Settle(last); err != nil {
 		return 0, err
 	}
-	if current, err := tx.VersionAt(ctx, stored, last); err != nil || current == version {
+	if current, err := tx.VersionAt(ctx, stored, last); err != nil || current <= version {
 		return last, err
 	}
 	// The next one came meanwhile, or so long ago that the history has forgotten it.

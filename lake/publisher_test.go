@@ -136,7 +136,7 @@ func TestFormatsComeAndGo(t *testing.T) {
 	require.Equal(t, [2][]int64{{4}, {1, 2}}, w.whole())
 
 	w.commit("DROP TABLE t")
-	require.Equal(t, len(w.objects(w.home+"data/")), len(w.objects(w.home)), "only data files are left")
+	require.Len(t, w.objects(w.home), len(w.objects(w.home+"data/")), "only data files are left")
 	w.change("UNDROP TABLE t")
 	w.commit()
 	require.Len(t, w.current(), 1)
@@ -207,7 +207,8 @@ func TestRealClockPublishesByItself(t *testing.T) {
 // BenchmarkPublish commits one row and publishes it, on a table that has so many snapshots already.
 func BenchmarkPublish(b *testing.B) {
 	for _, format := range []string{"delta", "iceberg"} {
-		s, id := start(b, servertest.Options{}), 0
+		// Merging after each commit stands in for the background merges, which this pace would outrun.
+		s, id := start(b, servertest.Options{SealEveryCommit: true}), 0
 		s.Run("CREATE TABLE t (id BIGINT PRIMARY KEY, v TEXT) USING " + format)
 		publish := func() {
 			id++

@@ -88,8 +88,11 @@ func (c trino) launch(launcher, dir string) {
 	process := exec.Command("sh", launcher, "run", "--etc-dir", filepath.Join(dir, "etc"))
 	process.Stdout, process.Stderr = log, log
 	require.NoError(c.t, errors.Join(process.Start(), log.Close()))
-	exited := make(chan error, 1)
-	go func() { exited <- process.Wait() }()
+	exited := make(chan struct{})
+	go func() {
+		_ = process.Wait() // Its output says more.
+		close(exited)
+	}()
 	c.t.Cleanup(func() {
 		select {
 		case <-exited:

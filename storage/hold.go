@@ -25,8 +25,9 @@ func (t *Table) recordHold(e *edit, h hold) {
 
 // hold needs Table.reorganizing.
 func (t *Table) hold(parts []*part) error {
-	held := t.Held()
-	parts = slices.DeleteFunc(slices.Clone(parts), func(p *part) bool { _, ok := held[p.File]; return ok })
+	t.mu.Lock()
+	parts = slices.DeleteFunc(slices.Clone(parts), func(p *part) bool { _, ok := t.holds[p.File]; return ok })
+	t.mu.Unlock()
 	if len(parts) == 0 {
 		return nil
 	}

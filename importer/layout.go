@@ -92,11 +92,12 @@ func (l layout) isPadded() bool {
 
 // findHeader returns the place among the records of the one that is below any titles and comments.
 func (l layout) findHeader(o *Options) (int, error) {
-	if len(l.records) == 0 && !errors.Is(l.broken, io.EOF) {
+	switch {
+	case len(l.records) == 0 && !errors.Is(l.broken, io.EOF):
 		return 0, l.broken
-	} else if len(l.records) == 0 || o.HeaderLine > 0 && l.records[0].line != o.HeaderLine {
+	case len(l.records) == 0 || o.HeaderLine > 0 && l.records[0].line != o.HeaderLine:
 		return 0, fmt.Errorf("line %d: it has no names", max(o.HeaderLine, 1))
-	} else if o.HeaderLine > 0 || o.NoHeader {
+	case o.HeaderLine > 0 || o.NoHeader:
 		return 0, nil
 	}
 	widest := 0

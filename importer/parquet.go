@@ -96,12 +96,14 @@ func (s *parquetSource) next() (_ []cell, err error) {
 
 func (s *parquetSource) fill() error {
 	for len(s.waiting) == 0 {
-		if s.rows == nil && len(s.groups) == 0 && int64(s.at) != s.total {
-			return fmt.Errorf("the Parquet file is damaged: it has %d of its %d rows", s.at, s.total)
-		} else if s.rows == nil && len(s.groups) == 0 {
-			return io.EOF
-		} else if s.rows == nil {
+		switch {
+		case s.rows != nil:
+		case len(s.groups) > 0:
 			s.rows, s.groups = s.groups[0].Rows(), s.groups[1:]
+		case int64(s.at) != s.total:
+			return fmt.Errorf("the Parquet file is damaged: it has %d of its %d rows", s.at, s.total)
+		default:
+			return io.EOF
 		}
 		n, err := s.rows.ReadRows(s.batch)
 		// Closing frees the pages that the values point into, so it waits for a read that gives none.

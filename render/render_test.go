@@ -35,6 +35,6 @@ func TestFormats(t *testing.T) {
 ]
 `, printed("json", "SELECT * FROM t LIMIT 2"))
 	assert.Equal(t, "[]\n", printed("json", "SELECT * FROM t WHERE id = 0"))
-	assert.Equal(t, `{"a":1,"a_2":"<2>","f":1e+21}`+"\n", printed("jsonl", "SELECT 1 AS a, '<2>' AS a, 1e21 AS f"))
+	assert.Equal(t, `{"a":1,"a_2":"<2>","f":1e+21}`+"\n", printed("jsonl", "SELECT 1 AS a, '<2>' AS a, 1e21 AS f")) //nolint:testifylint // The spelling counts.
 	assert.Equal(t, "=name       price\n            NULL\n日本\\n\\x1b  0.00\n\n", printed("table", "SELECT `=name`, price FROM t WHERE id < 3"))
 }

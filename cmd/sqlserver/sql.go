@@ -93,7 +93,7 @@ func (s shell) printWarnings() error {
 }
 
 func (s shell) print(statement string, to io.Writer, format render.Format) (printed bool, err error) {
-	rows, err := s.conn.QueryContext(context.Background(), statement)
+	rows, err := s.conn.QueryContext(context.Background(), statement) //nolint:rowserrcheck // All does.
 	if err != nil {
 		return false, err
 	}

@@ -11,6 +11,7 @@ import (
 )
 
 func addSeeds(f *testing.F) {
+	f.Helper()
 	for _, o := range openings {
 		f.Add(strings.NewReplacer("[", "", "]", "", "_", "d.t", "'", "'a'", "...", "SELECT", "|", " ").Replace(o.pattern) + " t")
 	}

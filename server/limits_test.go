@@ -138,8 +138,9 @@ func TestAStalledClientIsDropped(t *testing.T) {
 	awaitProcess(t, root, loader.id)
 	require.NoError(t, sink.Close())
 	assert.NotZero(t, <-failed)
-	_, err = servertest.Read(rows, nil)
-	assert.Error(t, err, "a cut result must not look whole")
+	for rows.Next() {
+	}
+	assert.Error(t, rows.Err(), "a cut result must not look whole")
 	assert.Equal(t, []string{"200"}, root.Rows("SELECT COUNT(*) FROM t FOR UPDATE NOWAIT"))
 }
 

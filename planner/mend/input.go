@@ -54,9 +54,10 @@ func (c *screened) Eval(ctx *sql.Context, row sql.Row) (any, error) {
 func checkWKT(text string) error {
 	depth := 0
 	for _, c := range []byte(text) {
-		if c == ')' {
+		switch c {
+		case ')':
 			depth--
-		} else if c == '(' {
+		case '(':
 			if depth++; depth > codec.MaxDepth {
 				return codec.ErrDeepGeometry
 			}

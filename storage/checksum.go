@@ -54,7 +54,7 @@ func (f *file) ReadAt(p []byte, offset int64) (n int, err error) {
 	}
 	data := (*buffer)[:to-from]
 	err = f.readChunks(data, from)
-	if err != nil && f.uploaded.Load() && !errors.Is(err, ErrObjectStore) && f.folder.tier.cache.drop(f) == nil {
+	if errors.Is(err, errWrongChecksum) && f.uploaded.Load() && f.folder.tier.cache.drop(f) == nil {
 		err = f.readChunks(data, from) // it may be only the cached copy that is damaged
 	}
 	if err != nil {

@@ -212,7 +212,7 @@ func BenchmarkPublish(b *testing.B) {
 		s.Run("CREATE TABLE t (id BIGINT PRIMARY KEY, v TEXT) USING " + format)
 		publish := func() {
 			id++
-			s.Run(fmt.Sprintf("INSERT INTO t VALUES (%d, 'row')", id), maintain)
+			s.commit(fmt.Sprintf("INSERT INTO t VALUES (%d, 'row')", id))
 		}
 		for _, snapshots := range []int{100, 1000, 10_000} {
 			b.Run(fmt.Sprint(format, "/", snapshots), func(b *testing.B) {

@@ -196,4 +196,11 @@ func testCheckCommand(t *testing.T, binary, dir string) {
 			require.Error(t, errors.Join(p.Process.Kill(), p.Wait()))
 		}
 	}
+	certificate := filepath.Join(dir, "server-cert.pem")
+	require.NoError(t, os.Truncate(certificate, 100))
+	for _, args := range [][]string{{"check"}, {"--listen", "127.0.0.1:0", "--http", "off"}} {
+		out, err := command(t, binary, append(args, "--data-dir", dir)...).CombinedOutput()
+		require.Error(t, err)
+		assert.Contains(t, string(out), "damaged file "+certificate)
+	}
 }

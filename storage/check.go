@@ -115,7 +115,7 @@ func (d *dataFolder) check(ctx context.Context, where objects.Store, report *tal
 func (f *file) checkCopy(ctx context.Context, where objects.Store) error {
 	body, err := where.Open(ctx, f.name())
 	if errors.Is(err, fs.ErrNotExist) {
-		return errors.New("it is missing")
+		return errMissing
 	} else if err != nil {
 		return err
 	}

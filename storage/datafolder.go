@@ -23,7 +23,7 @@ type dataFolder struct {
 	local *objects.Folder
 	// tier is nil if there is no object store.
 	tier  *tier
-	room  atomic.Pointer[room]
+	space space
 	codec compress.Codec
 	cache *cache
 	log   *slog.Logger

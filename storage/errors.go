@@ -31,6 +31,7 @@ var (
 
 var (
 	errCutShort      = errors.New("it is shorter than when it was written")
+	errMissing       = errors.New("it is missing")
 	errWrongChecksum = errors.New("wrong checksum")
 )
 

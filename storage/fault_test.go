@@ -140,13 +140,40 @@ func TestAStoreClosesOnAFailingDisk(t *testing.T) {
 	requireBalances(t, openStore(t, testOptions(disk)), table.id, 0)
 }
 
+func TestAStartOnAFullDiskSpendsTheReserveOrFails(t *testing.T) {
+	disk, _ := newFaultyDisk()
+	s := openStore(t, testOptions(disk))
+	table := createAccounts(t, s, 1)
+	require.NoError(t, s.Close())
+	disk.free.Store(0)
+	for _, reserveHelps := range []bool{true, false} {
+		var spent atomic.Bool
+		s, err := Open(testOptions(errorfs.Wrap(disk, errorfs.InjectorFunc(func(op errorfs.Op) error {
+			if op.Kind == errorfs.OpRemove && path.Base(op.Path) == reserveName {
+				spent.Store(reserveHelps)
+			} else if op.Kind == errorfs.OpFileWriteAt && !spent.Load() {
+				return syscall.ENOSPC
+			}
+			return nil
+		}))))
+		if !reserveHelps {
+			require.ErrorIs(t, err, syscall.ENOSPC)
+			continue
+		}
+		require.NoError(t, err)
+		requireBalances(t, s, table.id, 0)
+		require.NoError(t, s.Close())
+	}
+	requireBalances(t, openStore(t, testOptions(disk)), table.id, 0)
+}
+
 func TestANearlyFullDiskRefusesNewRowsAndTakesDeletions(t *testing.T) {
 	disk, _ := newFaultyDisk()
 	s := openStore(t, testOptions(disk))
 	table := createAccounts(t, s, 2)
 	setFree := func(bytes uint64) {
 		disk.free.Store(bytes)
-		s.data.room.Store(nil)
+		s.data.space.last.Store(nil)
 	}
 	setFree(headroom - 1)
 	require.ErrorIs(t, addOne(t, s, table), ErrDiskFull)
@@ -205,10 +232,23 @@ func TestDamageToAnyKindOfFileIsNamedOrChangesNoAnswer(t *testing.T) {
 	table := createAccounts(t, s, 3)
 	require.NoError(t, errors.Join(table.Seal(), addOne(t, s, table), s.Scrub(t.Context(), 0), addOne(t, s, table), s.log.Flush(), addOne(t, s, table)))
 	require.NoError(t, s.Close())
+	// A second start gives Pebble more than one of some files.
+	s = openStore(t, testOptions(disk))
+	require.NoError(t, errors.Join(addOne(t, s, s.Table(table.id)), s.Close()))
 	files, err := s.data.local.List(t.Context(), "")
 	require.NoError(t, err)
 	r, named := rand.New(rand.NewPCG(3, 4)), map[string]int{}
 	for _, f := range files {
+		copied, name := copyOfDisk(t, s.data.local, files), s.data.local.Locate(f.Name)
+		require.NoError(t, copied.Remove(name))
+		if got, err := openAndRead(copied, table.id); err == nil {
+			require.Equal(t, []int64{4, 0, 0}, got, "without %s", name)
+		} else {
+			require.Regexp(t, `marker\.[a-z-]+\.\*|`+strings.TrimSuffix(path.Base(name), ".sst"), err.Error())
+			left, err := copied.List("db/data")
+			require.NoError(t, err)
+			require.Equal(t, strings.HasSuffix(name, ".parquet"), len(left) == 0, "without %s", name)
+		}
 		for round := range min(40, f.Size) {
 			copied, name := copyOfDisk(t, s.data.local, files), s.data.local.Locate(f.Name)
 			rewriteFile(t, copied, name, func(data []byte) []byte {
@@ -223,7 +263,7 @@ func TestDamageToAnyKindOfFileIsNamedOrChangesNoAnswer(t *testing.T) {
 			})
 			got, err := openAndRead(copied, table.id)
 			if err == nil {
-				require.Equal(t, []int64{3, 0, 0}, got, name)
+				require.Equal(t, []int64{4, 0, 0}, got, name)
 				continue
 			}
 			require.ErrorContains(t, err, name)

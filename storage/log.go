@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 // A key in the log is a path of numbers, eight bytes each; docs/disk-format.md draws the tree.
@@ -196,58 +194,3 @@ func (s *Store) scanLog(root []byte, visit func(path []uint64, value []byte) err
 	}
 	return errors.Join(err, s.logDamage(iter.Close()))
 }
-
-func (s *Store) logDir() string { return s.data.local.Locate(logDirName) }
-
-func (s *Store) openLog() (err error) {
-	if err := s.checkWitness(); err != nil {
-		return err
-	}
-	if !s.options.Inspect {
-		if s.witness.file, err = s.options.FS.OpenReadWrite(s.data.local.Locate(witnessName), vfs.WriteCategoryUnspecified); err != nil {
-			return err
-		}
-	}
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("open the commit log in %s: %w", s.logDir(), s.logDamage(err))
-		}
-	}()
-	defer catchPanic(&err)
-	options := &pebble.Options{
-		FS:       logFS{s.options.FS, &s.outage, &s.witness},
-		ReadOnly: s.options.Inspect,
-		// The read fails too, and its error is reported.
-		EventListener:      &pebble.EventListener{DataCorruption: func(pebble.DataCorruptionInfo) {}},
-		FormatMajorVersion: pebble.FormatTableFormatV6,
-		MemTableSize:       16 << 20,
-		CacheSize:          1 << 20, // the log is read only at start
-		Cleaner:            removingCleaner{},
-		Logger:             pebbleLogger{s.options.Log},
-	}
-	if s.options.Uncompressed {
-		options.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionNone })
-	}
-	s.log, err = pebble.Open(s.logDir(), options)
-	s.outage.patient.Store(true)
-	return err
-}
-
-// logDamage names the damaged file, if that is what Pebble's error is about.
-func (s *Store) logDamage(err error) error {
-	if info := pebble.ExtractDataCorruptionInfo(err); info != nil {
-		return &DamageError{Path: info.Path, Err: err}
-	}
-	return err
-}
-
-type pebbleLogger struct{ log *slog.Logger }
-
-func (l pebbleLogger) Infof(string, ...any) {}
-
-func (l pebbleLogger) Errorf(format string, args ...any) {
-	l.log.Error("commit log", "error", fmt.Sprintf(format, args...))
-}
-
-// Fatalf must not return. submit turns the panic into an error.
-func (l pebbleLogger) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, args...)) }

@@ -34,7 +34,7 @@ type logFS struct {
 // cut could keep the marker and lose the manifest that it names.
 func (l logFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	var file vfs.File
-	err := l.outage.persist(func() (err error) {
+	l.outage.persist(func() (err error) {
 		if file, err = l.FS.Create(name, category); err != nil {
 			return err
 		}
@@ -43,9 +43,6 @@ func (l logFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, er
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
 	base := l.PathBase(name)
 	return &logFile{File: file, outage: l.outage, attest: l.witness.follow(base), journal: strings.HasSuffix(base, journalSuffix)}, nil
 }
@@ -71,7 +68,10 @@ type logDir struct {
 	outage *outage
 }
 
-func (d logDir) Sync() error { return d.outage.persist(d.File.Sync) }
+func (d logDir) Sync() error {
+	d.outage.persist(d.File.Sync)
+	return nil
+}
 
 // maxZerosAhead is the most that a journal grows by at once.
 const maxZerosAhead = 1 << 20
@@ -132,15 +132,16 @@ func (f *logFile) flushLocking() error {
 
 // Sync of the journal returns at once if the disk fails, so that a commit can give up. Store.write asks the outage whether it is durable.
 func (f *logFile) Sync() error {
-	if !f.journal || !f.outage.patient.Load() {
-		return f.outage.persist(f.flushLocking)
+	if !f.journal {
+		f.outage.persist(f.flushLocking)
+		return nil
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.mending {
 		return nil
 	}
-	if err := f.flush(); err != nil {
+	if err := f.outage.try(f.flush); err != nil {
 		f.mending = true
 		f.outage.begin(err)
 		f.mender.Go(func() { f.outage.mend(f.flushLocking) })
@@ -154,9 +155,9 @@ func (f *logFile) SyncData() error { return f.Sync() }
 func (f *logFile) SyncTo(int64) (bool, error) { return false, nil }
 
 // Close waits for the disk, so Pebble never moves on from a journal that is not durable.
-func (f *logFile) Close() (err error) {
+func (f *logFile) Close() error {
 	if f.mender.Wait(); len(f.pending) > 0 {
-		err = f.outage.persist(f.flushLocking)
+		f.outage.persist(f.flushLocking)
 	}
-	return errors.Join(err, f.File.Close())
+	return f.File.Close()
 }

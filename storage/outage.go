@@ -1,29 +1,28 @@
 package storage
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
-
-	"github.com/dustin/go-humanize"
 )
 
 const (
 	mendPause = 100 * time.Millisecond
 	// defaultCommitPatience is how long a commit that is already in the log waits for a failing disk.
 	defaultCommitPatience = 5 * time.Second
-	// headroom is the free space that new rows leave alone, so that the log, deletions and erasure go on working.
-	headroom     = 64 << 20
-	roomInterval = 20 * time.Millisecond
 )
 
 // outage knows whether writes to the log are failing. Meanwhile reads go on and new writes are refused.
 type outage struct {
 	log *slog.Logger
-	// patient is false while the log opens: a failure then just fails the start.
-	patient atomic.Bool
+	// first gets the cause of the first outage.
+	first chan error
+	// makeRoom frees some space, and reports whether it could.
+	makeRoom func() bool
 	// present is nil while the disk works.
 	present atomic.Pointer[failing]
 
@@ -47,15 +46,21 @@ func (o *outage) err() error {
 	return nil
 }
 
-// persist returns when do has worked.
-func (o *outage) persist(do func() error) error {
+// try makes room for do, if that is what it lacks.
+func (o *outage) try(do func() error) error {
 	err := do()
-	if err == nil || !o.patient.Load() {
-		return err
+	if errors.Is(err, syscall.ENOSPC) && o.makeRoom() {
+		return do()
 	}
-	o.begin(err)
-	o.mend(do)
-	return nil
+	return err
+}
+
+// persist returns when do has worked.
+func (o *outage) persist(do func() error) {
+	if err := o.try(do); err != nil {
+		o.begin(err)
+		o.mend(do)
+	}
 }
 
 func (o *outage) begin(cause error) {
@@ -64,6 +69,10 @@ func (o *outage) begin(cause error) {
 	if o.writers++; o.writers == 1 {
 		o.present.Store(&failing{fmt.Errorf("%w, so changes are refused until it can: %w", ErrDisk, cause), make(chan struct{})})
 		o.began()
+		select {
+		case o.first <- cause:
+		default:
+		}
 		o.log.Error("the commit log cannot be written; reads go on, and it will be tried again", "error", cause)
 	}
 }
@@ -88,30 +97,9 @@ func (o *outage) mend(do func() error) {
 	}
 }
 
-// abandon stops the attempts for good if there are any, and returns why.
-func (o *outage) abandon() error {
+// abandon stops all further attempts, for good.
+func (o *outage) abandon() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.closed = o.writers > 0
-	return o.err()
-}
-
-// room is the last answer to whether the disk is full.
-type room struct {
-	asked time.Time
-	err   error
-}
-
-// checkRoom refuses new rows before the disk is quite full.
-func (d *dataFolder) checkRoom() error {
-	if last := d.room.Load(); last != nil && time.Since(last.asked) < roomInterval {
-		return last.err
-	}
-	answer, dir := &room{asked: time.Now()}, d.local.Locate("")
-	if usage, err := d.fs.GetDiskUsage(dir); err == nil && usage.AvailBytes < headroom {
-		answer.err = fmt.Errorf("%w: %s has %s free, and new rows need %s; free some space, and try again",
-			ErrDiskFull, dir, humanize.IBytes(usage.AvailBytes), humanize.IBytes(headroom))
-	}
-	d.room.Store(answer)
-	return answer.err
+	o.closed = true
 }

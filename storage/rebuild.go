@@ -84,7 +84,7 @@ func (s *Store) unfinishedFiles() ([]string, error) {
 	if found, _ := readFormat(s.data.local); len(names) > 0 && found.Restore != restoring {
 		return nil, fmt.Errorf("%s is not empty, and a restore never replaces data: choose a new folder with --data-dir", s.options.Dir)
 	}
-	ours := []string{witnessName, logDirName, dataDir, lakeDir, cacheDir}
+	ours := []string{witnessName, reserveName, logDirName, dataDir, lakeDir, cacheDir}
 	return slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(ours, name) }), nil
 }
 

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -23,18 +24,13 @@ func (s *Store) load() (err error) {
 			return err
 		}
 	}
-	if err := s.openLog(); err != nil {
-		return err
-	}
+	// FORMAT is written after the log's first entry, and data files after that.
+	_, noData := s.options.FS.Stat(s.data.local.Locate(dataDir))
 	r := recovery{store: s, files: s.data.files}
-	if err := r.read(); errors.As(err, new(*DamageError)) {
-		return err
+	if err := r.open(setUp || noData == nil); errors.As(err, new(*DamageError)) {
+		return fmt.Errorf("%w; restore a backup", err)
 	} else if err != nil {
-		return &DamageError{Path: s.logDir(), Err: err}
-	}
-	// FORMAT is written after the first entry, and data files after that, so an empty log beside either has lost its files.
-	if _, err := s.options.FS.Stat(s.data.local.Locate(dataDir)); r.floor == 0 && (setUp || err == nil) {
-		return &DamageError{Path: s.logDir(), Err: errors.New("the commit log is empty or missing")}
+		return err
 	}
 	if r.floor == 0 {
 		s.lastID.Store(uint64(lastSystemTable))
@@ -69,6 +65,26 @@ type recovery struct {
 	part  *part
 }
 
+func (r *recovery) open(mustExist bool) error {
+	s := r.store
+	if mustExist {
+		if err := cmp.Or(s.checkMarkers(), s.checkWitness()); err != nil {
+			return err
+		}
+	}
+	if err := s.openLog(); err != nil {
+		return err
+	}
+	err := r.read()
+	if err == nil && mustExist && (r.floor == 0 || s.tables[commitsTable] == nil) {
+		err = errNoLog
+	}
+	if err != nil && !errors.As(err, new(*DamageError)) {
+		return &DamageError{Path: s.logDir(), Err: err}
+	}
+	return err
+}
+
 func (r *recovery) read() (err error) {
 	defer catchPanic(&err)
 	s := r.store
@@ -88,6 +104,9 @@ func (r *recovery) read() (err error) {
 	err = errors.Join(err, s.scanLog(numbers(tableSpace), r.readTableEntry))
 	for _, t := range s.tables {
 		t.state.Store(t.state.Load().replace(nil, nil))
+		if err == nil && len(t.state.Load().schemas) == 0 {
+			err = fmt.Errorf("table %d has no schema", t.id)
+		}
 	}
 	return err
 }

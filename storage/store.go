@@ -132,6 +132,7 @@ func newStore(options Options) (*Store, error) {
 	if options.Uncompressed {
 		s.data.codec = &parquet.Uncompressed
 	}
+	s.outage.first, s.outage.makeRoom = make(chan error, 1), s.data.spendReserve
 	s.data.newest = &epoch{}
 	s.data.oldest = s.data.newest
 	return s, nil
@@ -154,9 +155,12 @@ func (s *Store) Close() (err error) {
 func (s *Store) release() (err error) {
 	s.cache.entries.StopAllGoroutines()
 	s.data.tier.close()
-	if err = s.outage.abandon(); err == nil && s.log != nil {
-		err = s.log.Close()
+	if s.log != nil {
+		if err = s.outage.err(); err == nil {
+			err = s.log.Close()
+		}
 	}
+	s.outage.abandon()
 	if s.witness.file != nil {
 		err = errors.Join(err, s.witness.file.Close())
 	}

@@ -70,6 +70,8 @@ func (s *Store) checkWitness() error {
 	} else if err != nil {
 		return err
 	}
+	var newest uint64
+	var damage error
 	for slot := 0; len(slots) >= slotSize; slot, slots = slot+1, slots[slotSize:] {
 		n := parseNumbers(slots[:slotSize])
 		if uint64(crc32.Checksum(slots[:slotSize-8], castagnoli)) != n[3] {
@@ -79,12 +81,12 @@ func (s *Store) checkWitness() error {
 		if slot == manifestSlot {
 			name = fmt.Sprintf("%s%06d", manifestPrefix, n[0])
 		}
-		if err := s.checkLogFile(name, int64(n[1]), uint32(n[2])); err != nil {
-			return &DamageError{Path: local.Locate(logDirName + "/" + name), Err: fmt.Errorf(
-				"%w; restore a backup, or copy the folder and remove %s to go on without the lost commits", err, local.Locate(witnessName))}
+		// An older journal seems to be missing only because the newer is.
+		if err := s.checkLogFile(name, int64(n[1]), uint32(n[2])); err != nil && n[0] >= newest {
+			newest, damage = n[0], &DamageError{Path: local.Locate(logDirName + "/" + name), Err: err}
 		}
 	}
-	return nil
+	return damage
 }
 
 func (s *Store) checkLogFile(name string, length int64, sum uint32) error {
@@ -99,7 +101,7 @@ func (s *Store) checkLogFile(name string, length int64, sum uint32) error {
 		}) {
 			return nil
 		}
-		return errors.New("the commit log is empty or missing")
+		return errMissing
 	} else if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/ebbdb/ebb/planner/codec"
 	"github.com/ebbdb/ebb/storage"
@@ -31,6 +32,11 @@ func (checkCommand) Run(folder *folderFlags) error {
 	}
 	if err != nil {
 		return err
+	}
+	if _, err := os.Stat(folder.path(certificateName)); err == nil {
+		if _, err := loadSelfSigned(folder); err != nil {
+			findings = append(findings, storage.Finding{Kind: storage.Fault, Message: err.Error()})
+		}
 	}
 	faults := 0
 	for _, f := range findings {

@@ -81,7 +81,16 @@ func (c *serveCommand) certificate(folder *folderFlags) (tls.Certificate, error)
 			return tls.Certificate{}, err
 		}
 	}
-	return tls.LoadX509KeyPair(certificatePath, keyPath)
+	return loadSelfSigned(folder)
+}
+
+func loadSelfSigned(folder *folderFlags) (tls.Certificate, error) {
+	certificatePath, keyPath := folder.path(certificateName), folder.path(keyName)
+	pair, err := tls.LoadX509KeyPair(certificatePath, keyPath)
+	if err != nil {
+		err = fmt.Errorf("damaged file %s or %s: %w; remove the first, and the next start makes both anew", certificatePath, keyPath, err)
+	}
+	return pair, err
 }
 
 // announce writes in-use.json, keeps client.cnf pointing at the server unless its owner removed it, and returns mysql's arguments.

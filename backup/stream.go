@@ -2,6 +2,7 @@ package backup
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -35,8 +36,7 @@ func NewStream(store *storage.Store, except string) (*Stream, error) {
 	m := Manifest{At: copied.At.UTC(), Origin: copied.Origin, Files: append(copied.Files, log)}
 	s := &Stream{copied: copied, unsent: m.without(strings.Fields(except))}
 	if s.heading, err = json.Marshal(m); err != nil {
-		s.Close()
-		return nil, err
+		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
@@ -70,9 +70,10 @@ func (s *Stream) Next() (name string, chunk []byte, err error) {
 }
 
 // Close lets go of the server's files. It is safe to repeat.
-func (s *Stream) Close() {
+func (s *Stream) Close() error {
 	if s.copied != nil {
 		s.copied.Close()
 		s.copied, s.unsent = nil, nil
 	}
+	return nil
 }

@@ -2,14 +2,11 @@ package backup
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
-	"github.com/go-sql-driver/mysql"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ebbdb/ebb/objects"
@@ -19,8 +16,7 @@ import (
 const (
 	writesAtOnce = 3
 	// attempts allows for erasures, which take files from under a long backup. Each attempt keeps what the last copied.
-	attempts         = 20
-	errorHistoryGone = 50001
+	attempts = 20
 )
 
 // Taken is a finished backup, and how many of its bytes were new.
@@ -29,16 +25,11 @@ type Taken struct {
 	Copied int64
 }
 
-// Take backs up the server that conn leads to, copying only the files that the location lacks.
-func Take(ctx context.Context, conn *sql.Conn, to objects.Store, progress Progress) (taken Taken, err error) {
+// Take makes a backup, copying only the files that the location lacks.
+func Take(ctx context.Context, from Source, to objects.Store, progress Progress) (taken Taken, err error) {
 	err = withLease(ctx, to, func(ctx context.Context) error {
-		// The server must wait while a large file is being stored.
-		if _, err := conn.ExecContext(ctx, "SET net_write_timeout = 3600, max_execution_time = 0"); err != nil {
-			return err
-		}
 		for attempt := 1; ; attempt++ {
-			err := taken.attempt(ctx, conn, to, progress)
-			if failure, ok := errors.AsType[*mysql.MySQLError](err); !ok || failure.Number != errorHistoryGone || attempt == attempts {
+			if err := taken.attempt(ctx, from, to, progress); !wasOverruled(err) || attempt == attempts {
 				return err
 			}
 		}
@@ -46,7 +37,7 @@ func Take(ctx context.Context, conn *sql.Conn, to objects.Store, progress Progre
 	return taken, err
 }
 
-func (t *Taken) attempt(ctx context.Context, conn *sql.Conn, to objects.Store, progress Progress) error {
+func (t *Taken) attempt(ctx context.Context, from Source, to objects.Store, progress Progress) (err error) {
 	stored, err := to.List(ctx, filesDir)
 	if err != nil {
 		return err
@@ -57,12 +48,12 @@ func (t *Taken) attempt(ctx context.Context, conn *sql.Conn, to objects.Store, p
 			names = append(names, name)
 		}
 	}
-	rows, err := conn.QueryContext(ctx, "DUMP FOLDER EXCEPT '"+strings.Join(names, " ")+"'")
+	chunks, err := from(ctx, strings.Join(names, " "))
 	if err != nil {
 		return err
 	}
-	defer rows.Close()
-	heading, err := nextChunk(rows, headingName)
+	defer func() { err = errors.Join(err, chunks.Close()) }()
+	heading, err := nextChunk(chunks, headingName)
 	if err != nil {
 		return err
 	}
@@ -72,22 +63,14 @@ func (t *Taken) attempt(ctx context.Context, conn *sql.Conn, to objects.Store, p
 	if err := t.checkOrigin(ctx, to); err != nil {
 		return err
 	}
-	if err := errors.Join(t.receive(ctx, rows, to, t.without(names), progress), rows.Close()); err != nil {
+	if err := t.receive(ctx, chunks, to, t.without(names), progress); err != nil {
 		return err
 	}
 	return t.write(ctx, to)
 }
 
-func nextChunk(rows *sql.Rows, want string) ([]byte, error) {
-	var name string
-	var chunk sql.RawBytes
-	if !rows.Next() {
-		if err := rows.Err(); err != nil {
-			return nil, err
-		}
-		return nil, io.ErrUnexpectedEOF
-	}
-	err := rows.Scan(&name, &chunk)
+func nextChunk(chunks Chunks, want string) ([]byte, error) {
+	name, chunk, err := chunks.Next()
 	if err == nil && name != want {
 		err = fmt.Errorf("the server sent %q in place of %q", name, want)
 	}
@@ -99,7 +82,7 @@ func (m Manifest) checkOrigin(ctx context.Context, to objects.Store) error {
 	entries, err := list(ctx, to)
 	for _, e := range entries {
 		if other, err := e.read(ctx, to); err == nil && other.Origin != m.Origin {
-			return fmt.Errorf("%s holds another server's backups: choose another place", to.Locate(""))
+			return fmt.Errorf("%s holds the backups of another server, or of the one that this was restored from: choose another place", to.Locate(""))
 		} else if !errors.As(err, new(*storage.DamageError)) {
 			return err
 		}
@@ -108,7 +91,7 @@ func (m Manifest) checkOrigin(ctx context.Context, to objects.Store) error {
 }
 
 // receive holds each file in memory, so that no copy of it lies where erasure does not reach.
-func (t *Taken) receive(ctx context.Context, rows *sql.Rows, to objects.Store, files []storage.CopiedFile, progress Progress) (err error) {
+func (t *Taken) receive(ctx context.Context, chunks Chunks, to objects.Store, files []storage.CopiedFile, progress Progress) (err error) {
 	total := t.Copied + Manifest{Files: files}.Size()
 	writes, ctx := errgroup.WithContext(ctx)
 	writes.SetLimit(writesAtOnce)
@@ -119,7 +102,7 @@ func (t *Taken) receive(ctx context.Context, rows *sql.Rows, to objects.Store, f
 		}
 		data := make([]byte, 0, f.Size)
 		for int64(len(data)) < f.Size {
-			chunk, err := nextChunk(rows, f.Name)
+			chunk, err := nextChunk(chunks, f.Name)
 			if err != nil || ctx.Err() != nil {
 				return errors.Join(err, ctx.Err())
 			}

@@ -147,7 +147,7 @@ func TestRestoredBackupStartsAnew(t *testing.T) {
 	where, err := objects.NewFolder(vfs.NewMem(), "/backups")
 	require.NoError(t, err)
 	quietly := func(_, _ int64) {}
-	_, err = backup.Take(ctx, w.Conn.Conn, where, quietly)
+	_, err = backup.Take(ctx, backup.FromServer(w.Conn.Conn), where, quietly)
 	require.NoError(t, err)
 	taken, err := backup.Find(ctx, where, "")
 	require.NoError(t, err)

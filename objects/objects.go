@@ -9,7 +9,7 @@ import (
 	"context"
 	"errors"
 	"io"
-	"strings"
+	"regexp"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -38,9 +38,12 @@ type Object struct {
 	Modified time.Time
 }
 
+// hasScheme also fits a URL that lacks a slash, which must not become a local folder. One letter is a drive.
+var hasScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9]+:`)
+
 // Open takes s3://bucket/prefix, or the path of a folder.
 func Open(ctx context.Context, location string) (Store, error) {
-	if strings.Contains(location, "://") {
+	if location == "" || hasScheme.MatchString(location) {
 		return OpenBucket(ctx, location)
 	}
 	return NewFolder(vfs.Default, location)

@@ -86,7 +86,7 @@ func TestBucket(t *testing.T) {
 }
 
 func TestABadLocationIsRefused(t *testing.T) {
-	for _, location := range []string{"s3://", "gs://bucket", "s3:///prefix", "s3://key:secret@bucket", "s3://bucket/a/../b", "s3://bucket?region=x"} {
+	for _, location := range []string{"", "s3:/bucket/prefix", "s3://", "gs://bucket", "s3:///prefix", "s3://key:secret@bucket", "s3://bucket/a/../b", "s3://bucket?region=x"} {
 		_, err := objects.Open(t.Context(), location)
 		require.ErrorContains(t, err, "is no location", location)
 	}

@@ -35,10 +35,7 @@ func (d dumpRows) Next(ctx *sql.Context) (sql.Row, error) {
 	return sql.Row{name, chunk}, nil
 }
 
-func (d dumpRows) Close(*sql.Context) error {
-	d.stream.Close()
-	return nil
-}
+func (d dumpRows) Close(*sql.Context) error { return d.stream.Close() }
 
 func checkFolder(ctx *sql.Context, _ *parser.CheckFolder, _ []sql.Expression) (sql.RowIter, error) {
 	var rows []sql.Row

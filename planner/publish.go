@@ -70,6 +70,17 @@ func (st *statement) checkPublishedSources(def *catalog.Table) error {
 	return nil
 }
 
+// checkNothingPublishedFrom is checkPublishedSources for a source that is about to get a policy. A clone gets no new rows from it.
+func (st *statement) checkNothingPublishedFrom(source *catalog.Table) error {
+	for _, t := range st.catalog.Descendants(source.ID) {
+		if t.Stream != nil && st.catalog.Live(t) && len(t.Formats()) > 0 {
+			return badPolicy("%s.%s takes rows from %s and is published, and other engines would ignore a row access policy; first unset its '%s'",
+				st.catalog.DatabaseByID(t.Database).Name, t.Name, source.Name, catalog.FormatsProperty)
+		}
+	}
+	return nil
+}
+
 func describeDetail(ctx *sql.Context, stmt *parser.DescribeDetail, _ []sql.Expression) (sql.RowIter, error) {
 	st := statementOf(ctx)
 	def, database, err := st.baseTable(ctx, stmt.Table)

@@ -43,6 +43,9 @@ func (st *statement) changePolicies(ctx *sql.Context, name parser.TableName, cha
 func createRowPolicy(ctx *sql.Context, stmt *parser.CreateRowPolicy, _ []sql.Expression) (sql.RowIter, error) {
 	st := statementOf(ctx)
 	return nil, st.changePolicies(ctx, stmt.Table, func(def *catalog.Table) error {
+		if err := st.checkNothingPublishedFrom(def); err != nil {
+			return err
+		}
 		policy, err := st.rowPolicyOf(ctx, def, stmt)
 		switch at := findPolicy(def, stmt.Name); {
 		case err != nil:

@@ -27,7 +27,7 @@ func (s *soak) backups() *activity {
 		for _, q := range s.books {
 			before = append(before, q.acknowledged.Load())
 		}
-		taken, err := backup.Take(ctx, conn, to, func(int64, int64) {})
+		taken, err := backup.Take(ctx, backup.FromServer(conn), to, func(int64, int64) {})
 		if err != nil {
 			return err
 		}

@@ -25,7 +25,7 @@ func quietly(int64, int64) {}
 
 func takeBackup(t *testing.T, conn *servertest.Conn, to objects.Store) backup.Taken {
 	t.Helper()
-	taken, err := backup.Take(t.Context(), conn.Conn, to, quietly)
+	taken, err := backup.Take(t.Context(), backup.FromServer(conn.Conn), to, quietly)
 	require.NoError(t, err)
 	return taken
 }
@@ -84,8 +84,10 @@ func backUpAndRestore(t *testing.T, location, firstStore, secondStore string) {
 		require.ErrorContains(t, err, "is used by another server")
 	}
 
-	_, err := backup.Take(ctx, servertest.Start(t, servertest.Options{}).Connect("root", "").Conn, to, quietly)
-	require.ErrorContains(t, err, "holds another server's backups")
+	for _, other := range []*servertest.Server{restored, servertest.Start(t, servertest.Options{})} {
+		_, err := backup.Take(ctx, backup.FromStore(other.Store()), to, quietly)
+		require.ErrorContains(t, err, "holds the backups of another server")
+	}
 
 	pruned, err := backup.Prune(ctx, to, second.At.Add(time.Hour))
 	require.NoError(t, err)
@@ -100,8 +102,10 @@ func TestARestoredServerErasesWhatFellDueBeforeItTakesAConnection(t *testing.T) 
 	to := openLocation(t, t.TempDir())
 	root := servertest.Start(t, servertest.Options{RealClock: true}).Connect("root", "test")
 	root.Run("CREATE TABLE t (v TEXT, at DATETIME)", "ALTER TABLE t DELETE ROWS 5 DAYS AFTER at", "CREATE TABLE dropped (v TEXT)",
-		"INSERT INTO t VALUES ('deleted-marker', NULL), ('expired', NOW()), ('kept-marker', NULL)", "INSERT INTO dropped VALUES ('dropped-marker')",
-		"OPTIMIZE TABLE t", "DELETE FROM t WHERE v = 'deleted-marker'", "DROP TABLE dropped")
+		"INSERT INTO t VALUES ('deleted-marker', NULL), ('expired-marker', NOW()), ('recent', NOW() + INTERVAL 12 DAY), ('kept-marker', NULL)", "INSERT INTO dropped VALUES ('dropped-marker')",
+		"OPTIMIZE TABLE t", "DELETE FROM t WHERE v = 'deleted-marker'", "DROP TABLE dropped",
+		"CREATE TABLE parent (id INT PRIMARY KEY, at DATETIME) DELETE ROWS 1 DAYS AFTER at", "INSERT INTO parent VALUES (1, NOW())",
+		"CREATE TABLE child (id INT, FOREIGN KEY (id) REFERENCES parent (id))", "INSERT INTO child VALUES (1)")
 	takeBackup(t, root, to)
 
 	later := func() time.Time { return time.Now().AddDate(0, 0, 20) }
@@ -109,7 +113,12 @@ func TestARestoredServerErasesWhatFellDueBeforeItTakesAConnection(t *testing.T) 
 	assert.Empty(t, filesHolding(t, restored, "deleted-marker"))
 	assert.Empty(t, filesHolding(t, restored, "dropped-marker"))
 	assert.NotEmpty(t, filesHolding(t, restored, "kept-marker"))
-	assert.Equal(t, []string{"kept-marker"}, restored.Connect("root", "test").Rows("SELECT v FROM t"))
+	assert.Empty(t, filesHolding(t, restored, "expired-marker"), "it expired 15 days ago, so its window is over too")
+	root = restored.Connect("root", "test")
+	assert.Equal(t, []string{"kept-marker"}, root.Rows("SELECT v FROM t"))
+	assert.Equal(t, []string{"1 | 0"}, root.Rows("SELECT (SELECT COUNT(*) FROM t FOR SYSTEM_TIME AS OF ? WHERE v = 'recent'), (SELECT COUNT(*) FROM t FOR SYSTEM_TIME AS OF ? WHERE v = 'recent')",
+		later().UTC().AddDate(0, 0, -4), later().UTC().AddDate(0, 0, -2)))
+	assert.Equal(t, []string{"1"}, root.Rows("SELECT id FROM parent"), "a row that a foreign key keeps stops no start")
 }
 
 func TestDamageToABackupIsNamedAndStartsNoServer(t *testing.T) {
@@ -158,7 +167,7 @@ func testBackupCommands(t *testing.T, binary, dir string) {
 	assert.Contains(t, refusal("backup", to, "--data-dir", dir), "is no data folder")
 	assert.NoDirExists(t, dir)
 
-	serve(t, binary, dir)
+	p := serve(t, binary, dir)
 	run("sql", "--data-dir", dir, "-e", "CREATE DATABASE d; CREATE TABLE d.t (a INT); INSERT INTO d.t VALUES (7); ALTER USER root IDENTIFIED BY 'new'")
 	assert.Contains(t, refusal("backup", filepath.Join(dir, "backups"), "--data-dir", dir), "inside the data folder")
 	assert.Contains(t, run("backup", to, "--data-dir", dir), "is new")
@@ -173,7 +182,14 @@ func testBackupCommands(t *testing.T, binary, dir string) {
 	var now, then int
 	require.NoError(t, serve(t, binary, second).open(t, "new").QueryRowContext(t.Context(), "SELECT a, (SELECT a FROM d.t@v1) FROM d.t").Scan(&now, &then))
 	assert.Equal(t, []int{8, 7}, []int{now, then})
-	assert.Contains(t, run("backup", to, "--data-dir", second), "is new", "a restored server goes on with its backups")
+	assert.Contains(t, refusal("backup", to, "--data-dir", second, "--prune", "0 days"), "the one that this was restored from")
+
+	require.Error(t, errors.Join(p.Process.Kill(), p.Wait()))
+	run("sql", "--data-dir", dir, "-e", "UPDATE d.t SET a = 9")
+	third := filepath.Join(t.TempDir(), "restored")
+	run("backup", to, "--data-dir", dir)
+	run("restore", to, "--data-dir", third)
+	assert.Equal(t, "a 9", run("sql", "--data-dir", third, "-e", "SELECT a FROM d.t"), "from a stopped server")
 }
 
 func testCheckCommand(t *testing.T, binary, dir string) {

@@ -49,7 +49,7 @@ func (s *Store) Check(ctx context.Context) error {
 func (s *Store) Inspect(ctx context.Context) (findings []Finding) {
 	report, err := s.check(ctx)
 	for _, name := range report.leftovers {
-		findings = append(findings, Finding{Leftover, "stray file " + name + ": no table uses it, and the next start removes it"})
+		findings = append(findings, Finding{Leftover, "stray file " + name + ": no table uses it, and a server that starts removes it"})
 	}
 	outcome := "no fault"
 	if err != nil {

@@ -17,6 +17,8 @@ type clock struct {
 	durable atomic.Int64
 	// promised is a time on disk that no commit after a restart will be at or before.
 	promised atomic.Int64
+	// ceiling holds the real clock back.
+	ceiling atomic.Int64
 
 	// Guarded by Store.commitMu: the newest commit, and the time that a restart goes on from.
 	assigned, floor Time
@@ -34,6 +36,7 @@ func (c *clock) start(at Time) {
 	c.last.Store(int64(at))
 	c.durable.Store(int64(at))
 	c.promised.Store(int64(at))
+	c.ceiling.Store(int64(Forever))
 }
 
 func raise(n *atomic.Int64, to Time) Time {
@@ -49,7 +52,7 @@ func (c *clock) now() Time {
 	if c.wall == nil {
 		return Time(c.last.Load())
 	}
-	return raise(&c.last, TimeOf(c.wall()))
+	return raise(&c.last, min(TimeOf(c.wall()), Time(c.ceiling.Load())))
 }
 
 // tick needs Store.commitMu.
@@ -78,6 +81,9 @@ func (s *Store) Wall() Time {
 	}
 	return TimeOf(s.clock.wall())
 }
+
+// HoldClock keeps the real clock from passing a time; Forever lets it go. A restored store starts held at the time of its backup.
+func (s *Store) HoldClock(at Time) { s.clock.ceiling.Store(int64(at)) }
 
 // Simulated reports whether the clock moves only by commits and AdvanceTo.
 func (s *Store) Simulated() bool { return s.clock.wall == nil }

@@ -58,16 +58,20 @@ func (s *Store) Copy() (_ *Copy, err error) {
 		return nil, err
 	}
 	c.append(nil, header)
-	// The write waits for the commits that the iterator shows before they are durable.
 	var entries *pebble.Iterator
-	err = s.write(func(e *edit) {
-		var err error
+	look := func() (err error) {
 		c.At = s.clock.now()
 		s.clock.floor = max(s.clock.floor, c.At)
 		c.append(numbers(clockSpace), s.clockEntry())
 		entries, err = s.log.NewIter(&pebble.IterOptions{LowerBound: numbers(clockSpace + 1)})
-		e.check(err)
-	})
+		return err
+	}
+	if s.options.Inspect {
+		err = look()
+	} else {
+		// The write waits for the commits that the iterator shows before they are durable.
+		err = s.write(func(e *edit) { e.check(look()) })
+	}
 	if entries != nil {
 		if err == nil {
 			err = c.read(entries)

@@ -312,7 +312,7 @@ func TestCheckNamesMissingAndStrayFilesAndChangesNothing(t *testing.T) {
 	findings := inspected.Inspect(ctx)
 	require.NoError(t, inspected.Close())
 	require.Equal(t, []Finding{
-		{Leftover, "stray file db/data/0000009999.parquet: no table uses it, and the next start removes it"},
+		{Leftover, "stray file db/data/0000009999.parquet: no table uses it, and a server that starts removes it"},
 		{Fault, "stray file db/data/notes.txt: it is not Ebb's, and no erasure reaches it"},
 		{Fault, "damaged file " + f.path() + ": it is missing"},
 	}, findings[:len(findings)-1])

@@ -27,7 +27,7 @@ const (
 type format struct {
 	Version        int  `json:"version"`
 	SimulatedClock bool `json:"simulatedClock"`
-	// Origin tells one server's backups from another's. A restored folder keeps it.
+	// Origin tells one server's backups from another's.
 	Origin  string       `json:"origin,omitempty"`
 	Restore restoreState `json:"restore,omitempty"`
 }
@@ -40,20 +40,28 @@ const (
 	restored restoreState = "finished"
 )
 
-// RequireFolder fails where Open would make a new data folder.
-func RequireFolder(options Options) error {
+// Places returns the URLs that a data folder keeps its files under, and fails where Open would make a new one.
+func Places(options Options) ([]string, error) {
 	files := cmp.Or(options.FS, vfs.Default)
-	if _, err := files.Stat(files.PathJoin(options.Dir, formatName)); err != nil {
-		return fmt.Errorf("%s is no data folder: %w", options.Dir, err)
+	local, err := objects.NewFolder(files, options.Dir)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	if _, err := files.Stat(local.Locate(formatName)); err != nil {
+		return nil, fmt.Errorf("%s is no data folder: %w", options.Dir, err)
+	}
+	var c claim
+	if err := readJSON(local, claimName, &c); err != nil || c.Location == "" {
+		return []string{local.URL("")}, err
+	}
+	return []string{local.URL(""), c.Location + "/" + dataDir, c.Location + "/" + lakeDir}, nil
 }
 
 // claimFolder makes the folder if need be and locks it against a second server.
 func (s *Store) claimFolder() (io.Closer, error) {
 	files, dir := s.options.FS, s.options.Dir
 	if s.options.Inspect {
-		if err := RequireFolder(s.options); err != nil {
+		if _, err := Places(s.options); err != nil {
 			return nil, err
 		}
 	} else if err := objects.MakeDir(files, dir); err != nil {

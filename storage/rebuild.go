@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -47,7 +48,8 @@ func Rebuild(ctx context.Context, options Options, from Source) (err error) {
 	if err := s.restoreLog(c.entries); err != nil {
 		return err
 	}
-	c.format.Restore = restored
+	// From here on it has a history of its own, which must not pass for the original's in a backup.
+	c.format.Restore, c.format.Origin = restored, rand.Text()
 	return writeJSON(s.data.local, formatName, c.format)
 }
 

@@ -19,8 +19,11 @@ func (s *Store) load() (err error) {
 		return err
 	}
 	setUp := s.format.Version != 0
+	if s.options.Inspect && s.format.SimulatedClock {
+		s.clock.wall = nil
+	}
 	if setUp {
-		if err := s.format.admit(s.options.Dir, s.Simulated() || s.options.Inspect && s.format.SimulatedClock); err != nil {
+		if err := s.format.admit(s.options.Dir, s.Simulated()); err != nil {
 			return err
 		}
 	}
@@ -39,6 +42,9 @@ func (s *Store) load() (err error) {
 		}
 	}
 	s.clock.start(r.floor)
+	if s.Restored() {
+		s.HoldClock(r.floor)
+	}
 	if s.commits, err = s.SystemTable(commitsTable, commitsSchema); err != nil {
 		return err
 	}

@@ -41,7 +41,9 @@ type Options struct {
 	ObjectStore string
 	// ObjectCache is how many bytes of those files may also be on the local disk.
 	ObjectCache int64
-	// Inspect opens an existing folder, on whichever clock it has, for Check alone. No data is changed.
+	// TakeOver makes this folder the owner of an object store that a copy of it, or it at another path, has used.
+	TakeOver bool
+	// Inspect opens an existing folder, on whichever clock it has, for Check and Copy alone. No data is changed.
 	Inspect bool
 	// SealEveryCommit puts each commit's rows in Parquet before Commit returns. It is for tests.
 	SealEveryCommit bool

@@ -21,8 +21,9 @@ type tier struct {
 	folder *dataFolder
 	bucket *objects.Bucket
 	cache  *diskCache
-	// claim belongs to the goroutine that runs step.
-	claim claim
+	// These belong to the goroutine that runs step.
+	claim   claim
+	claimed time.Time
 
 	closing context.Context
 	stop    context.CancelFunc
@@ -46,6 +47,7 @@ const (
 	retryPause     = time.Second
 	// surveyInterval catches an upload that timed out and arrived after its file was deleted.
 	surveyInterval = 30 * time.Minute
+	claimInterval  = time.Minute
 	// claimAtStart is how long a start waits for a bucket that the folder has used before.
 	claimAtStart = 5 * time.Second
 )
@@ -77,7 +79,10 @@ func (d *dataFolder) openTier(options Options) error {
 	if options.Inspect {
 		return nil
 	}
-	if err := errors.Join(t.claimFirst(), t.cache.load()); err != nil {
+	if err := t.claimFirst(options.TakeOver); err != nil {
+		return err
+	}
+	if err := t.cache.load(); err != nil {
 		return err
 	}
 	t.running.Go(t.run)
@@ -85,13 +90,13 @@ func (d *dataFolder) openTier(options Options) error {
 }
 
 // claimFirst lets a server start during an outage, unless it is new to the prefix.
-func (t *tier) claimFirst() error {
-	if t.claim.Location != t.bucket.URL("") || t.claim.Held == "" {
-		return t.renewClaim(t.closing)
+func (t *tier) claimFirst(takeOver bool) error {
+	if takeOver || t.claim.Location != t.bucket.URL("") || t.claim.Held == "" {
+		return t.renewClaim(t.closing, takeOver)
 	}
 	ctx, cancel := context.WithTimeout(t.closing, claimAtStart)
 	defer cancel()
-	if err := t.renewClaim(ctx); errors.Is(err, errNotOurs) {
+	if err := t.renewClaim(ctx, false); errors.Is(err, errNotOurs) {
 		return err
 	}
 	return nil
@@ -146,7 +151,7 @@ func (t *tier) run() {
 	for t.closing.Err() == nil {
 		idle, err := t.step(t.closing)
 		t.note(err)
-		wake, retry := t.wake, (<-chan time.Time)(nil)
+		wake, retry := t.wake, time.After(claimInterval)
 		if err != nil {
 			wake, retry = nil, time.After(retryPause)
 		} else if !idle {
@@ -180,12 +185,13 @@ func (t *tier) step(ctx context.Context) (idle bool, _ error) {
 	t.mu.Lock()
 	surveyed, unwanted, waiting := t.surveyed, slices.Sorted(maps.Keys(t.unwanted)), slices.Collect(maps.Values(t.waiting))
 	t.mu.Unlock()
-	if surveyed && len(unwanted)+len(waiting) == 0 {
+	if surveyed && len(unwanted)+len(waiting) == 0 && time.Since(t.claimed) < claimInterval {
 		return true, nil
 	}
-	if err := t.renewClaim(ctx); err != nil {
+	if err := t.renewClaim(ctx, false); err != nil {
 		return false, err
 	}
+	t.claimed = time.Now()
 	if !surveyed {
 		return false, t.survey(ctx)
 	}

@@ -139,18 +139,32 @@ func testOneOwner(t *testing.T, _ *objectstest.Server) {
 	stale := disk.CrashClone(vfs.CrashCloneCfg{})
 	require.NoError(t, errors.Join(addOne(t, s, table), table.Seal()))
 	awaitBucket(t, s)
-	for _, other := range []vfs.FS{vfs.NewMem(), stale} {
-		_, err := Open(onBucket(other, "owned"))
-		require.ErrorContains(t, err, "is used by another server, or by a newer copy of this folder")
-	}
+	_, err := Open(onBucket(vfs.NewMem(), "owned"))
+	require.ErrorContains(t, err, "is used by another server")
+	_, err = Open(onBucket(stale, "owned"))
+	require.ErrorContains(t, err, "is used by another copy of this folder")
 	require.NoError(t, s.Close())
-	_, err := Open(onBucket(disk, "mistyped"))
+	_, err = Open(onBucket(disk, "mistyped"))
 	require.ErrorContains(t, err, "its files are in s3://ebb/owned")
 
-	require.NoError(t, s.Objects().Remove(t.Context(), ownerName))
+	// This copy has the newest token.
+	elsewhere := onBucket(disk.CrashClone(vfs.CrashCloneCfg{}), "owned")
+	require.NoError(t, elsewhere.FS.Rename("db", "copy"))
+	elsewhere.Dir = "copy"
+	_, err = Open(elsewhere)
+	require.ErrorContains(t, err, "is for the folder at file://")
+	stranger := onBucket(vfs.NewMem(), "owned")
+	stranger.TakeOver, elsewhere.TakeOver = true, true
+	_, err = Open(stranger)
+	require.ErrorContains(t, err, "is used by another server")
+	s = openStore(t, elsewhere)
+	requireBalances(t, s, table.id, 1)
+	_, err = Open(testOptions(disk))
+	require.ErrorContains(t, err, "--take-over")
+
+	require.NoError(t, errors.Join(s.Close(), s.Objects().Remove(t.Context(), ownerName)))
 	_, err = Open(onBucket(vfs.NewMem(), "owned"))
-	require.ErrorContains(t, err, "is another server's file")
-	requireBalances(t, openStore(t, testOptions(disk)), table.id, 1)
+	require.ErrorContains(t, err, "may be another server's file")
 }
 
 func testMovingIn(t *testing.T, _ *objectstest.Server) {

@@ -34,24 +34,29 @@ func (a *age) UnmarshalText(text []byte) error {
 func (c *backupCommand) Run(folder *folderFlags) error {
 	ctx, stop := untilInterrupted()
 	defer stop()
-	// A mistyped folder must not be made, and pass for a backup.
-	if err := storage.RequireFolder(folder.storage()); err != nil {
+	places, err := storage.Places(folder.storage())
+	if err != nil {
 		return err
 	}
 	to, err := objects.Open(ctx, c.To)
 	if err != nil {
 		return err
 	}
-	if own, err := objects.Open(ctx, folder.DataDir); err == nil && strings.HasPrefix(to.URL("")+"/", own.URL("")+"/") {
-		return fmt.Errorf("%s is inside the data folder, and would be lost with it", c.To)
+	for _, place := range places {
+		if strings.HasPrefix(to.URL("")+"/", place+"/") {
+			return fmt.Errorf("%s is inside the data folder or its object store, and would be lost or published with it", c.To)
+		}
 	}
 	var taken backup.Taken
-	err = folder.connect("", func(conn *sql.Conn) (err error) {
+	take := func(from backup.Source) (err error) {
 		progress, finish := showProgress("Backing up")
 		defer finish()
-		taken, err = backup.Take(ctx, conn, to, progress)
+		taken, err = backup.Take(ctx, from, to, progress)
 		return err
-	})
+	}
+	err = folder.inspect(
+		func(store *storage.Store) error { return take(backup.FromStore(store)) },
+		func(conn *sql.Conn) error { return take(backup.FromServer(conn)) })
 	if err != nil {
 		return err
 	}
@@ -103,7 +108,9 @@ func (c *restoreCommand) Run(folder *folderFlags) error {
 	} else {
 		err, outcome = m.Restore(ctx, from, folder.storage(), progress), "is restored into "+folder.DataDir
 	}
-	if finish(); err == nil {
+	if finish(); errors.As(err, new(*storage.DamageError)) {
+		err = fmt.Errorf("%w; if you still have the server, delete what is damaged and back up again; if not, try an earlier backup", err)
+	} else if err == nil {
 		fmt.Printf("Backup %s (%s) %s.\n", m.Name(), size(m.Size()), outcome)
 	}
 	return err

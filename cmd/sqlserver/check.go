@@ -3,33 +3,25 @@ package main
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"os"
 
-	"github.com/ebbdb/ebb/planner/codec"
 	"github.com/ebbdb/ebb/storage"
 )
 
 type checkCommand struct{}
 
-// Run opens the folder itself if no server has, so that nothing in it is tidied or erased first.
 func (checkCommand) Run(folder *folderFlags) error {
 	ctx, stop := untilInterrupted()
 	defer stop()
-	options := folder.storage()
-	options.Inspect, options.SortKey = true, codec.SortKey
 	var findings []storage.Finding
-	store, err := storage.Open(options)
-	if err == nil {
+	err := folder.inspect(func(store *storage.Store) error {
 		findings = store.Inspect(ctx)
-		err = errors.Join(ctx.Err(), store.Close())
-	} else if errors.Is(err, storage.ErrInUse) {
-		err = folder.connect("", func(conn *sql.Conn) (err error) {
-			findings, err = checkThroughServer(ctx, conn)
-			return err
-		})
-	}
+		return ctx.Err()
+	}, func(conn *sql.Conn) (err error) {
+		findings, err = checkThroughServer(ctx, conn)
+		return err
+	})
 	if err != nil {
 		return err
 	}

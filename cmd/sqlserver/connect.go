@@ -10,8 +10,22 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
+	"github.com/ebbdb/ebb/planner/codec"
 	"github.com/ebbdb/ebb/storage"
 )
+
+// inspect calls stopped with the folder open to read, so that nothing in it or in its object store changes. If a server has it, it calls running.
+func (f *folderFlags) inspect(stopped func(*storage.Store) error, running func(*sql.Conn) error) error {
+	options := f.storage()
+	options.Inspect, options.SortKey = true, codec.SortKey
+	store, err := storage.Open(options)
+	if errors.Is(err, storage.ErrInUse) {
+		return f.connect("", running)
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(stopped(store), store.Close())
+}
 
 // connect is connectPool for work that needs one connection.
 func (f *folderFlags) connect(database string, use func(*sql.Conn) error) error {

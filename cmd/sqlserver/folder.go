@@ -28,6 +28,7 @@ type folderFlags struct {
 	Memory         byteSize  `default:"4GiB" help:"The memory budget, for caches, fresh rows and queries." placeholder:"SIZE"`
 	ObjectStore    string    `help:"Keep data files in an S3 bucket. The folder remembers it." placeholder:"s3://BUCKET/PREFIX"`
 	ObjectCache    byteSize  `default:"10GiB" help:"How much of the object store's files to keep on the local disk too." placeholder:"SIZE"`
+	TakeOver       bool      `env:"-" help:"Take the object store from another copy of this data folder, or after moving it."`
 	FileDir        string    `help:"The one folder that LOAD DATA, LOAD_FILE and INTO OUTFILE may use; none if absent." placeholder:"DIR"`
 }
 
@@ -47,7 +48,7 @@ func (f *folderFlags) path(name string) string { return filepath.Join(f.DataDir,
 func (f *folderFlags) storage() storage.Options {
 	return storage.Options{
 		Dir: f.DataDir, SimulatedStart: f.SimulatedClock, Uncompressed: f.Compression == "none", Memory: int64(f.Memory),
-		ObjectStore: f.ObjectStore, ObjectCache: max(int64(f.ObjectCache), 1),
+		ObjectStore: f.ObjectStore, ObjectCache: max(int64(f.ObjectCache), 1), TakeOver: f.TakeOver,
 	}
 }
 

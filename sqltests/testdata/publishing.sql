@@ -92,3 +92,13 @@ CREATE TABLE detail (id INT);
 DESCRIBE detail;
 --: Field
 --> id
+
+-- A source takes no policy while a stream from it is published.
+CREATE DATABASE feed;
+CREATE USER feed_reader;
+CREATE TABLE feed.source (id INT PRIMARY KEY);
+CREATE STREAMING TABLE feed.copy TBLPROPERTIES ('publish.formats' = 'delta') AS SELECT * FROM STREAM(feed.source);
+CREATE ROW ACCESS POLICY p ON feed.source GRANT TO ('feed_reader') FILTER USING (id = 1);
+--! 50004
+ALTER TABLE feed.copy UNSET TBLPROPERTIES ('publish.formats');
+CREATE ROW ACCESS POLICY p ON feed.source GRANT TO ('feed_reader') FILTER USING (id = 1);

@@ -13,12 +13,27 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// takesAsItIs spares the commonest values appendField.
+func (t *target) takesAsItIs(v *value) bool {
+	if v.plain == plainNumber {
+		return (t.class == asExact && v.plainScale <= t.scale || t.class == asFloat) && (t.reading == point || v.plainScale == 0)
+	}
+	return v.plain != notPlain && t.class.isMoment() && (v.plain == plainDate || t.class != asDate)
+}
+
 // appendField appends a cell as LOAD DATA reads it. It refuses what the server would round or cut without an error.
 func (t *target) appendField(line []byte, c cell, v *value) ([]byte, error) {
 	if t.class == asText && c.kind != null && (c.text != "" || c.kind != untyped || t.notNull) {
 		return appendEscaped(line, c.text), nil
 	}
 	text := trim(c.text)
+	switch v.plain { // The table takes it only in another spelling, if at all.
+	case plainNumber:
+		v.readNumber(cell{text, c.kind})
+	case plainDate, plainDatetime:
+		v.readMoment(text)
+	case notPlain:
+	}
 	switch {
 	case c.kind == null, text == "" && (t.class != asJSON || c.kind == untyped):
 		return append(line, `\N`...), nil
@@ -71,22 +86,22 @@ func (t *target) appendNumber(line []byte, n *numeral) ([]byte, error) {
 
 func (t *target) appendMoment(line []byte, m *moment) ([]byte, error) {
 	switch {
-	case t.class == asDate && m.timed && (!m.at.Equal(m.at.Truncate(24*time.Hour)) || m.plain != "" && !strings.HasSuffix(m.plain, "00:00:00")):
+	case t.class == asDate && m.timed && !m.at.Equal(m.at.Truncate(24*time.Hour)):
 		return line, errors.New("has a time, which a DATE does not keep")
 	case m.decimals > t.scale:
 		return line, fmt.Errorf("has more decimals than %s keeps", t.sqlType)
-	case m.plain != "":
-		return append(line, m.plain...), nil
 	case t.class == asTimestamp && m.zoned:
 		return m.at.AppendFormat(line, "2006-01-02 15:04:05.999999-07:00"), nil
 	}
 	return m.at.AppendFormat(line, "2006-01-02 15:04:05.999999"), nil
 }
 
+var needsEscape = [256]bool{'\\': true, '\t': true, '\n': true}
+
 func appendEscaped(line []byte, text string) []byte {
 	from := 0
 	for i := range len(text) {
-		if c := text[i]; c == '\\' || c == '\t' || c == '\n' {
+		if needsEscape[text[i]] {
 			line, from = append(append(line, text[from:i]...), '\\'), i
 		}
 	}

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -86,7 +87,7 @@ func (j *job) load(ctx context.Context, p plan) (report Report, err error) {
 			}
 			_ = out.Close()
 		})
-		return rows
+		return upload{bufio.NewReaderSize(rows, 2*chunkBytes), rows}
 	})
 	defer mysql.DeregisterReaderHandler(name)
 	text, created := j.statement(p, "Reader::"+name)
@@ -105,19 +106,33 @@ func (j *job) load(ctx context.Context, p plan) (report Report, err error) {
 	return report, err
 }
 
+// chunkBytes of lines go to the driver at a time.
+const chunkBytes = 256 << 10
+
+// upload takes a whole chunk from the pipe, so that the next is converted while the driver sends this one.
+type upload struct {
+	chunk *bufio.Reader
+	io.Closer
+}
+
+// Read leaves room for a packet's header in one record of TLS. The driver's own size takes two, and two writes.
+func (u upload) Read(p []byte) (int, error) {
+	const record, header = 16 << 10, 4
+	return u.chunk.Read(p[:min(len(p), record-header)])
+}
+
 // ErrUnknownOutcome is the one error after which the rows may have been committed.
 var ErrUnknownOutcome = errors.New("the connection was lost, so the table has all of the file or none; DESCRIBE HISTORY tells which")
 
 // send writes whole lines only. After a value that it cannot convert it only surveys, as the plan may be at fault.
 func (j *job) send(ctx context.Context, p plan, out io.Writer) (notes []string, err error) {
-	const chunk = 256 << 10
 	var lines []byte
 	var refusal error
 	s, err := j.survey(ctx, allRows, func(s *survey, cells []cell) (err error) {
 		if refusal != nil {
 			return nil
 		}
-		if lines, refusal = p.appendLine(lines, s, cells); refusal == nil && len(lines) >= chunk {
+		if lines, refusal = p.appendLine(lines, s, cells); refusal == nil && len(lines) >= chunkBytes {
 			_, err = out.Write(lines)
 			lines = lines[:0]
 		}
@@ -144,7 +159,9 @@ func (p plan) appendLine(lines []byte, s *survey, cells []cell) (_ []byte, err e
 		t := &p.targets[i]
 		if t.from >= len(cells) { // a key that only later objects have
 			lines = append(lines, `\N`...)
-		} else if lines, err = t.appendField(lines, cells[t.from], &s.profiles[t.from].last); err != nil {
+		} else if v := &s.profiles[t.from].last; t.takesAsItIs(v) {
+			lines = append(lines, trim(cells[t.from].text)...)
+		} else if lines, err = t.appendField(lines, cells[t.from], v); err != nil {
 			return nil, s.errorAt(s.at, "%s in %s %v", show(cells[t.from].text), show(s.columns[t.from].name), err)
 		}
 		lines = append(lines, '\t')

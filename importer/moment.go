@@ -14,9 +14,7 @@ const (
 // moment is a date, with or without a time.
 type moment struct {
 	// at is in UTC if the text had an offset, and otherwise reads as the text does.
-	at time.Time
-	// plain stands in for at, if the server reads the text as it is.
-	plain        string
+	at           time.Time
 	timed, zoned bool
 	// decimals counts those of the seconds, without trailing zeros.
 	decimals int
@@ -35,9 +33,9 @@ var (
 	}
 )
 
-// isPlainMoment reports whether text is like 2030-01-02 or 2030-01-02 03:04:05, and valid whatever the month's length.
+// isPlainMoment reports whether text is like 2030-01-02 or 2030-01-02 03:04:05, and valid whatever the year.
 func isPlainMoment(text string) bool {
-	const lowest, highest = "1000-00-00 00:00:00", "9999-19-29 29:59:59"
+	const lowest, highest = "1000-00-00 00:00:00", "9999-19-39 29:59:59"
 	if len(text) != len(time.DateOnly) && len(text) != len(time.DateTime) {
 		return false
 	}
@@ -47,7 +45,8 @@ func isPlainMoment(text string) bool {
 		}
 	}
 	pair := func(at int) byte { return 10*(text[at]-'0') + text[at+1] - '0' }
-	return pair(5)-1 < 12 && pair(8)-1 < 28 && (len(text) == len(time.DateOnly) || pair(11) < 24)
+	days := [...]byte{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
+	return pair(5)-1 < 12 && pair(8)-1 < days[pair(5)-1] && (len(text) == len(time.DateOnly) || pair(11) < 24)
 }
 
 // layoutMemory has the layouts that last suited a column, which are tried first.

@@ -70,6 +70,8 @@ type source interface {
 const (
 	// headBytes of a text file decide its format, separator and header.
 	headBytes = 256 << 10
+	// blockBytes of lines stay in the processor's cache while they are converted.
+	blockBytes = 16 << 10
 	// maxRowBytes keeps an unclosed quote from reading a whole file into memory.
 	maxRowBytes = 64 << 20
 )
@@ -126,7 +128,11 @@ func openText(file *os.File, size int64, o *Options) (*textFile, error) {
 		}
 	}
 	t := &textFile{raw: io.NewSectionReader(file, 0, size), skip: o.SkipLines}
-	t.Reader = bufio.NewReaderSize(transform.NewReader(bufio.NewReaderSize(t.raw, headBytes), unicode.BOMOverride(decoder)), headBytes)
+	t.Reader = bufio.NewReaderSize(t.raw, headBytes)
+	const leastOfMark = 0xef // A byte-order mark starts with this or a higher byte.
+	if first, _ := t.Peek(1); decoder != transform.Nop || len(first) > 0 && first[0] >= leastOfMark {
+		t.Reader = bufio.NewReaderSize(transform.NewReader(t.Reader, unicode.BOMOverride(decoder)), headBytes)
+	}
 	head, err := t.Peek(headBytes)
 	switch t.head = bytes.Clone(head); {
 	case err != nil && !errors.Is(err, io.EOF):
@@ -146,7 +152,11 @@ func (t *textFile) share() float64 {
 
 // lines reads numbered lines, each with its line break.
 type lines struct {
+	// scanner gives many whole lines at a time, so that they share one allocation and one check of their encoding.
 	scanner *bufio.Scanner
+	block   string
+	valid   bool // all of the block is UTF-8
+	end     byte
 	number  int
 	skip    []int
 }
@@ -161,22 +171,35 @@ func (t *textFile) lines(from io.Reader) *lines {
 	scanner.Buffer(make([]byte, headBytes), maxRowBytes)
 	scanner.Split(func(data []byte, last bool) (int, []byte, error) {
 		if i := bytes.IndexByte(data, end); i >= 0 {
+			i += bytes.LastIndexByte(data[i:min(len(data), i+blockBytes)], end)
 			return i + 1, data[:i+1], nil
 		} else if last && len(data) > 0 {
 			return len(data), data, nil
 		}
 		return 0, nil, nil
 	})
-	return &lines{scanner: scanner, skip: t.skip}
+	return &lines{scanner: scanner, end: end, skip: t.skip}
+}
+
+func (l *lines) refill() bool {
+	if !l.scanner.Scan() {
+		return false
+	}
+	l.block = l.scanner.Text()
+	l.valid = utf8.ValidString(l.block)
+	return true
 }
 
 func (l *lines) next() (string, error) {
-	for l.number++; l.scanner.Scan(); l.number++ {
-		if slices.Contains(l.skip, l.number) {
+	for l.number++; l.block != "" || l.refill(); l.number++ {
+		line := l.block
+		if i := strings.IndexByte(line, l.end); i >= 0 {
+			line = line[:i+1]
+		}
+		if l.block = l.block[len(line):]; slices.Contains(l.skip, l.number) {
 			continue
 		}
-		line := l.scanner.Text()
-		if !utf8.ValidString(line) {
+		if !l.valid && !utf8.ValidString(line) {
 			return line, fmt.Errorf("line %d: %s is %w", l.number, show(withoutBreak(line)), errNotUTF8)
 		}
 		return line, nil

@@ -73,8 +73,21 @@ func (s *survey) grow() {
 	}
 }
 
+type plainness uint8
+
+const (
+	notPlain plainness = iota
+	plainNumber
+	plainDate
+	plainDatetime
+)
+
 // value is a cell under each of its readings.
 type value struct {
+	// plain is set, and the readings are not, for a spelling that the server reads as it is.
+	plain      plainness
+	plainScale int
+
 	numerals           [2]numeral
 	moments            [2]moment
 	isNumber, isMoment [2]bool
@@ -105,7 +118,7 @@ type sighting struct {
 
 func (s *sighting) note(at int, text string) {
 	if s.at == 0 {
-		*s = sighting{at, text}
+		*s = sighting{at, strings.Clone(text)} // Or it would keep its whole block.
 	}
 }
 
@@ -158,7 +171,7 @@ const plainlyText = 100
 
 func (p *profile) observe(c cell, at int) {
 	v := &p.last
-	v.isNumber, v.isMoment = [2]bool{}, [2]bool{}
+	v.plain, v.isNumber, v.isMoment = notPlain, [2]bool{}, [2]bool{}
 	if len(c.text) > p.letters {
 		p.letters = max(p.letters, utf8.RuneCountInString(c.text))
 	}
@@ -197,9 +210,9 @@ func (p *profile) observe(c cell, at int) {
 func (p *profile) observePlain(text string) bool {
 	v := &p.last
 	if p.marks.misfits[point].at > 0 && p.marks.misfits[comma].at > 0 && isPlainMoment(text) {
-		m := moment{plain: text, timed: len(text) > len(time.DateOnly)}
-		v.moments[dayFirst], v.moments[monthFirst], v.isMoment = m, m, [2]bool{true, true}
-		p.timed, p.local = p.timed || m.timed, true
+		if v.plain, p.local = plainDate, true; len(text) > len(time.DateOnly) {
+			v.plain, p.timed = plainDatetime, true
+		}
 		p.orders.fits[dayFirst]++
 		p.orders.fits[monthFirst]++
 		return true
@@ -208,8 +221,8 @@ func (p *profile) observePlain(text string) bool {
 	if whole == 0 || p.orders.misfits[dayFirst].at == 0 || p.orders.misfits[monthFirst].at == 0 || scale == 3 || scale > 0 && p.marks.misfits[comma].at == 0 {
 		return false
 	}
+	v.plain, v.plainScale = plainNumber, scale
 	for mark := range 2 - min(scale, 1) {
-		v.numerals[mark], v.isNumber[mark] = numeral{plain: text, whole: whole, scale: scale}, true
 		p.whole[mark], p.scale[mark] = max(p.whole[mark], whole), max(p.scale[mark], scale)
 		p.marks.fits[mark]++
 	}

@@ -1,7 +1,9 @@
 package importer
 
 import (
+	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
@@ -21,4 +23,16 @@ func TestQuickSpellingsAgreeWithTheParsers(t *testing.T) {
 			require.Equal(t, text, moments[dayFirst].at.Format("2006-01-02 15:04:05")[:len(text)])
 		}
 	})
+}
+
+func TestPlainMomentsAreTheDaysOfACommonYear(t *testing.T) {
+	for month := range 20 {
+		for day := range 40 {
+			text := fmt.Sprintf("2030-%02d-%02d", month, day)
+			_, err := time.Parse(time.DateOnly, text)
+			if isPlainMoment(text) != (err == nil) {
+				t.Errorf("%s: plain is %v, but parsing gives %v", text, isPlainMoment(text), err)
+			}
+		}
+	}
 }

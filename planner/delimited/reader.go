@@ -102,7 +102,19 @@ func (r *Reader) line() (rest string, complete bool) {
 			return "", r.ended
 		}
 	}
+	simple := len(r.FieldEnd) == 1 && len(r.LineEnd) == 1 && r.Enclosure == "" && r.Escape != r.FieldEnd && r.Escape != r.LineEnd
 	for last := false; !last && rest != ""; {
+		// Most fields end at their first special byte.
+		if simple {
+			i := 0
+			for i < len(rest)-1 && !r.special[rest[i]] {
+				i++
+			}
+			if last = rest[i] == r.LineEnd[0]; last || rest[i] == r.FieldEnd[0] {
+				r.fields, rest = append(r.fields, Field{Text: rest[:i]}), rest[i+1:]
+				continue
+			}
+		}
 		var field Field
 		field, rest, last = r.field(rest)
 		r.fields = append(r.fields, field)

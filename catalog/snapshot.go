@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -33,6 +34,11 @@ func (s Snapshot) Object(id ID) Object {
 	}
 	s.catalog.mu.RLock()
 	defer s.catalog.mu.RUnlock()
+	return s.committed(id)
+}
+
+// committed needs the catalog's lock.
+func (s Snapshot) committed(id ID) Object {
 	return lastAt(s.catalog.versions[id], s.at, func(o Object) storage.Time { return o.Head().Changed })
 }
 
@@ -187,25 +193,39 @@ func as[T Object](o Object) T {
 }
 
 func list[T Object](s Snapshot, key listKey, dropped bool) []T {
-	var ids []ID
+	// The sort's keys are side by side, since many tables' definitions do not fit the processor's cache.
+	type entry struct {
+		name   string
+		object T
+	}
+	var entries []entry
+	consider := func(candidate Object) {
+		if o, ok := candidate.(T); ok && o.Head().Dropped == dropped && slices.Contains(listsOf(o), key) {
+			entries = append(entries, entry{o.Head().Name, o})
+		}
+	}
 	s.catalog.mu.RLock()
-	for id := range s.catalog.lists[key] {
+	// In the order of their ids, the objects are near each other in memory and often nearly sorted.
+	for _, id := range slices.Sorted(maps.Keys(s.catalog.lists[key])) {
 		if s.edit == nil || s.edit.objects[id] == nil {
-			ids = append(ids, id)
+			consider(s.committed(id))
 		}
 	}
 	s.catalog.mu.RUnlock()
 	if s.edit != nil {
-		ids = append(ids, s.edit.order...)
-	}
-	var found []T
-	for _, id := range ids {
-		if o, ok := s.Object(id).(T); ok && o.Head().Dropped == dropped && slices.Contains(listsOf(o), key) {
-			found = append(found, o)
+		for _, id := range s.edit.order {
+			consider(s.Object(id))
 		}
 	}
-	slices.SortFunc(found, func(a, b T) int {
-		return cmp.Or(cmp.Compare(a.Head().Name, b.Head().Name), cmp.Compare(a.Head().Changed, b.Head().Changed))
+	slices.SortFunc(entries, func(a, b entry) int {
+		if order := strings.Compare(a.name, b.name); order != 0 {
+			return order
+		}
+		return cmp.Compare(a.object.Head().Changed, b.object.Head().Changed)
 	})
+	found := slices.Grow([]T(nil), len(entries))
+	for _, e := range entries {
+		found = append(found, e.object)
+	}
 	return found
 }

@@ -71,6 +71,7 @@ func (r *rewriter) rewrite() error {
 	if err := r.statement(0); err != nil {
 		return err
 	}
+	r.wholeQuery()
 	r.assignments()
 	for i, t := range r.tokens {
 		var err error

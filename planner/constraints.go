@@ -24,7 +24,13 @@ var indexKinds = map[sql.IndexConstraint]catalog.IndexKind{
 }
 
 func (t *table) CreateIndex(ctx *sql.Context, def sql.IndexDef) error {
-	return t.change(ctx, func(d *draft) error { return d.addIndex(def, false) })
+	return t.change(ctx, func(d *draft) error {
+		err := d.addIndex(def, false)
+		if err == nil {
+			warnOfDuplicateIndex(ctx, statementOf(ctx).catalog.DatabaseByID(d.def.Database).Name, d.def)
+		}
+		return err
+	})
 }
 
 func (t *table) CreateIndexForForeignKey(ctx *sql.Context, def sql.IndexDef) error {

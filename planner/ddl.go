@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/plan"
@@ -41,6 +42,9 @@ func (st *statement) define(ctx *sql.Context, node sql.Node) (ok types.OkResult,
 	if c := parser.ClausesOf(st.ast); c != nil && c.LocalFile != "" {
 		return st.createFromFile(ctx, node, c.LocalFile)
 	}
+	if asksForEncryption(st.ast) {
+		return ok, errUnsupported("ENCRYPTION for a database")
+	}
 	if hasWords(st.text, "invisible") {
 		ctx.Warn(mysql.ERNotSupportedYet, "INVISIBLE has no effect in Ebb")
 	}
@@ -55,6 +59,13 @@ func (st *statement) define(ctx *sql.Context, node sql.Node) (ok types.OkResult,
 		}
 	}
 	return ok, err
+}
+
+func asksForEncryption(stmt ast.Statement) bool {
+	ddl, ok := stmt.(*ast.DBDDL)
+	return ok && slices.ContainsFunc(ddl.CharsetCollate, func(option *ast.CharsetAndCollate) bool {
+		return strings.EqualFold(option.Type, "encryption") && !strings.EqualFold(option.Value, "n")
+	})
 }
 
 func (st *statement) draftNode(ctx *sql.Context, node sql.Node) (ok types.OkResult, err error) {

@@ -1,15 +1,10 @@
 package planner
 
 import (
-	"math"
-
 	"github.com/dolthub/go-mysql-server/sql"
 
 	"github.com/ebbdb/ebb/planner/budget"
 )
-
-// maxWarnings is as many as the protocol can count.
-const maxWarnings = math.MaxUint16
 
 var _ budget.Holder = (*Session)(nil)
 
@@ -23,13 +18,6 @@ func (s *Session) Account() *budget.Account {
 
 // QueryMemory returns how many bytes the running statements and the user variables hold.
 func (e *Engine) QueryMemory() int64 { return e.memory.Held() }
-
-// Warn implements sql.Session. A scan may warn of each of its rows.
-func (s *Session) Warn(warning *sql.Warning) {
-	if s.WarningCount() < maxWarnings {
-		s.BaseSession.Warn(warning)
-	}
-}
 
 // chargeVariable counts a user variable's new value in place of its old one.
 func (s *Session) chargeVariable(ctx *sql.Context, name string, value any) error {

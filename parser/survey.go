@@ -3,10 +3,18 @@ package parser
 import (
 	"strconv"
 	"strings"
+
+	"github.com/dolthub/vitess/go/mysql"
 )
 
 // MySQLVersion is the release of MySQL whose versioned comments Ebb runs, as those comments write it.
 const MySQLVersion = 80400
+
+// MaxNumberLength bounds a constant, since reading one takes time that grows with the square of its digits.
+const MaxNumberLength = 2000
+
+// ErrLongNumber is for a constant beyond MaxNumberLength.
+var ErrLongNumber = mysql.NewSQLError(1367, "22007", "Illegal number: it has more than %d digits", MaxNumberLength)
 
 // findings are what survey learns of a text's first statement.
 type findings struct {
@@ -71,7 +79,11 @@ func (p *Parser) survey(src string, ansiQuotes bool) (findings, error) {
 			case '-', '/':
 				found.plain = found.plain && !opensFalseComment(previous, t)
 			}
-		case endOfText, quoted, text, number, unclosed:
+		case number:
+			if len(t.text) > MaxNumberLength && t.text[1] != 'x' && t.text[1] != 'b' { // Those are strings of bytes.
+				return findings{}, ErrLongNumber
+			}
+		case endOfText, quoted, text, unclosed:
 		}
 		if err := size.add(previous, t, keyword); err != nil {
 			return findings{}, err

@@ -13,6 +13,8 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/types"
 	"github.com/dolthub/vitess/go/sqltypes"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/ebbdb/ebb/parser"
 )
 
 // Prepared is a statement that was parsed once. It belongs to the session that made it.
@@ -161,6 +163,8 @@ func literalOf(ctx *sql.Context, arg sqltypes.Value) (sql.Expression, error) {
 	case sqltypes.IsFloat(typ):
 		f, err := strconv.ParseFloat(text, 64)
 		return expression.NewLiteral(f, types.Float64), err
+	case typ == sqltypes.Decimal && len(text) > parser.MaxNumberLength:
+		return nil, parser.ErrLongNumber
 	case typ == sqltypes.Decimal:
 		d, _, err := apd.NewFromString(text)
 		if err != nil || d.Form != apd.Finite {

@@ -75,6 +75,8 @@ func ForColumn(ctx *sql.Context, v any, column sql.Type) (any, error) {
 		return codec.ParseJSON(text)
 	case types.IsGeometry(column):
 		return v, checkStoredGeometry(v)
+	case types.IsDecimal(column):
+		return shortener(shortNumber).value(v), nil
 	case !types.IsTime(column):
 	case isText && len(text) > len(time.DateTime) && strings.ContainsAny(text[len(time.DateTime):], "+-Z"):
 		if instant, err := time.Parse(time.RFC3339Nano, strings.Replace(text, " ", "T", 1)); err == nil {
@@ -110,7 +112,10 @@ func mendInsert(ctx *sql.Context, insert *plan.InsertInto, strict bool) (sql.Nod
 			case !listed && hasLabels(from):
 				e = labelFor(ctx, retype(ctx, field, from), column)
 			case strict && isQuantity(column) && (listed || types.IsText(from)):
-				return &coerced{field, column, refuseBlank}
+				e = &coerced{field, column, refuseBlank}
+			}
+			if types.IsDecimal(column) {
+				return shortener(shortNumber).wrap(ctx, e)
 			}
 		}
 		if _, isDefault := e.(*sql.ColumnDefaultValue); !isDefault && needsCare(column, false) {

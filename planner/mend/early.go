@@ -20,6 +20,18 @@ type Early struct {
 
 // Expression is a transform.ExprFunc.
 func (p *Early) Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, transform.TreeIdentity, error) {
+	operands := withShortNumbers(ctx, e)
+	if operands == nil {
+		return p.mend(ctx, e)
+	}
+	e, err := e.WithChildren(ctx, operands...)
+	if err == nil {
+		e, _, err = p.mend(ctx, e)
+	}
+	return e, transform.NewTree, err
+}
+
+func (p *Early) mend(ctx *sql.Context, e sql.Expression) (sql.Expression, transform.TreeIdentity, error) {
 	if other := restated(ctx, e); other != nil {
 		other, _, err := Transform(ctx, other, p.Expression)
 		return other, transform.NewTree, err

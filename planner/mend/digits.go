@@ -10,7 +10,10 @@ import (
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/expression/function"
+	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/go-mysql-server/sql/types"
+	"github.com/dolthub/vitess/go/mysql"
 )
 
 // This file shortens text that is read as a DECIMAL. go-mysql-server's time for that grows with
@@ -146,14 +149,49 @@ func withShortNumbers(ctx *sql.Context, e sql.Expression) []sql.Expression {
 				return []sql.Expression{e.LeftChild, value}
 			}
 		}
+	case *function.Round, *function.Truncate:
+		return changed(e.Children(), short)
+	case *expression.Case:
+		if e.Expr != nil {
+			compared := []sql.Expression{e.Expr}
+			for _, branch := range e.Branches {
+				compared = append(compared, branch.Cond)
+			}
+			return refusingLongNumbers(ctx, e, compared)
+		}
+	case *function.NullIf, *plan.InSubquery:
+		return refusingLongNumbers(ctx, e, e.Children())
 	case expression.Comparer, *expression.Between:
-		return shortCompared(ctx, e.Children())
-	case sql.FunctionExpression:
-		if name := strings.ToLower(e.FunctionName()); name == "round" || name == "truncate" {
-			return changed(e.Children(), short)
+		if operands := shortCompared(ctx, e.Children()); operands != nil {
+			return operands
+		}
+		if list, ok := e.Children()[1].(expression.Tuple); ok {
+			return refusingLongNumbers(ctx, e, append(e.Children()[:1:1], list...))
 		}
 	}
 	return nil
+}
+
+var longNumber = regexp.MustCompile(`^\s*[-+]?((0[xX][0-9a-fA-F_.]*[pP]|[0-9_.]+[eEpP])[-+]?[0-9_]{5}|[0-9_.]{1000})`)
+
+// refusingLongNumbers is for text that meets a DECIMAL, but may also count as text, and so cannot be shortened.
+func refusingLongNumbers(ctx *sql.Context, e sql.Expression, compared []sql.Expression) []sql.Expression {
+	if !slices.ContainsFunc(compared, func(e sql.Expression) bool { return types.IsDecimal(e.Type(ctx)) }) {
+		return nil
+	}
+	_, isCase := e.(*expression.Case)
+	return changedAt(e.Children(), func(i int, operand sql.Expression) sql.Expression {
+		isResult := isCase && i > 0 && (i%2 == 0 || i/2 == len(compared)-1)
+		if _, subquery := operand.(*plan.Subquery); subquery || isResult || !types.IsText(operand.Type(ctx)) {
+			return operand
+		}
+		return guarded(ctx, operand, func(text string) error {
+			if longNumber.MatchString(text) {
+				return mysql.NewSQLError(1367, "22007", "Illegal number: text that is compared with a DECIMAL here has too many digits; CAST it")
+			}
+			return nil
+		})
+	})
 }
 
 // shortCompared takes the operands of a comparison, in which the first meets each of the others.

@@ -134,7 +134,7 @@ func changedAt(list []sql.Expression, f func(int, sql.Expression) sql.Expression
 // sameExpression does without ==, which panics for some of go-mysql-server's expressions.
 func sameExpression(mended, e sql.Expression) bool {
 	switch mended.(type) {
-	case *coerced, *assigned, *charged, *retyped, *expression.Literal, *expression.DistinctExpression:
+	case *coerced, *assigned, *charged, *retyped, *screened, *expression.Literal, *expression.DistinctExpression:
 		return mended == e
 	}
 	return true

@@ -39,7 +39,7 @@ func decimalWith(scale int) sql.Type {
 
 func roundedType(ctx *sql.Context, args []sql.Expression) sql.Type {
 	switch t := args[0].Type(ctx); {
-	case types.IsFloat(t):
+	case types.IsFloat(t), types.IsTextOnly(t):
 		return types.Float64
 	case !types.IsDecimal(t):
 		return nil

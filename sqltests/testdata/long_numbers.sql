@@ -27,6 +27,16 @@ SELECT d FROM t WHERE d = @padded AND s > 1.5;
 --> 1.50
 SELECT d FROM t WHERE d = '1e999999999' OR n = '1e-999999999';
 --0
+SELECT ROUND(@fine, 1), ROUND(@padded), ROUND('1e70') = 1e70;
+--> 1.6 | 2 | 1
+SELECT CASE @huge WHEN 1.5 THEN 1 END;
+--! 1367
+SELECT NULLIF('1e999999999', 1.5);
+--! 1367
+SELECT @huge IN (1.5, 'a');
+--! 1367
+SELECT @huge IN (SELECT d FROM t);
+--! 1367
 SET @statement = CONCAT('SELECT ', @huge);
 PREPARE p FROM @statement;
 --! 1367

@@ -69,7 +69,10 @@ func (st *statement) bindOnColumns(
 				continue
 			}
 			if formula.Expr, _, err = transform.Expr(ctx, formula.Expr, byPosition); err == nil && finish != nil {
-				formula.Expr, err = finish(ctx, formula.Expr)
+				var whole sql.Expression // It knows the type that the value is for.
+				if whole, err = finish(ctx, formula); err == nil {
+					formula.Expr = whole.Children()[0]
+				}
 			}
 			if err != nil {
 				return nil, err

@@ -165,6 +165,7 @@ func TestLargeAndDeepValuesAreRefused(t *testing.T) {
 			assert.Equal(t, number, c.Fails(statement), "%.80s", statement)
 		}
 	}
+	assert.Equal(t, 1301, c.Fails("SELECT JSON_PRETTY(CONCAT(REPEAT('[', 99), REPEAT('1,', 400000), '1', REPEAT(']', 99)))"))
 	c.Run("INSERT INTO t (j) VALUES ('" + nested("[", "1", "]", 99) + "')")
 	assert.Equal(t, []string{"60000000"}, c.Rows("SELECT LENGTH(REPEAT(@m, 60))"))
 }
@@ -189,12 +190,22 @@ func TestQueriesStayWithinTheMemoryBudget(t *testing.T) {
 			"SELECT 'x' EXCEPT SELECT " + both + pairs,
 			"WITH RECURSIVE c (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c, n) SELECT COUNT(*) FROM c",
 			"SELECT " + series("REPEAT('#', 2000000)", ",", 9),
+			"SELECT LENGTH(CONCAT(" + series("REPEAT('#', 100000)", ",", 300) + "))",
+			"SELECT " + series("REPEAT(s, 40000)", ",", 200) + " FROM n LIMIT 1",
+			"SELECT " + series("SUBSTRING(UPPER(x), #)", ",", 200) + " FROM (SELECT REPEAT('a', 100000) x) d",
+			"SELECT JSON_LENGTH(CONCAT('[', REPEAT('{},', 200000), '1]'))",
+			"SELECT JSON_DEPTH(CAST(CONCAT('[', REPEAT('{},', 200000), '1]') AS JSON))",
+			"SELECT COUNT(*) FROM JSON_TABLE(CONCAT('[', REPEAT('{},', 200000), '1]'), '$[*]' COLUMNS (i FOR ORDINALITY)) j",
 		} {
 			assert.Equal(t, 1038, c.Fails(query), "%s, columnar %s", query, columnar)
 		}
 	}
 	c.Run("SET ebb_columnar = OFF")
 	assert.Equal(t, 1038, c.Fails("SELECT COUNT(*) FROM n LEFT JOIN (SELECT "+both+" AS s"+pairs+") j USING (s)"), "a hash join")
+
+	c.Run("CREATE TABLE documents (j JSON)")
+	assert.Equal(t, 1038, c.Fails("INSERT INTO documents VALUES (CONCAT('[', REPEAT('{},', 200000), '1]'))"))
+	assert.Equal(t, []string{"1"}, c.Rows("SELECT JSON_VALID(CONCAT('[', REPEAT('{},', 200000), '1]'))"))
 
 	// Neither what is only passed on nor what was let go of counts.
 	assert.Equal(t, []string{"s1"}, c.Rows("SELECT a.s"+pairs+" WHERE a.id <= 100 ORDER BY CONCAT(a.s, ' ', b.s) LIMIT 1"))

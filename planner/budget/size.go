@@ -14,6 +14,30 @@ const (
 	boxBytes   = 24
 )
 
+// Noticeable is the size from which a computed value counts. The limit on tokens bounds the sum of smaller ones.
+const Noticeable = 1 << 10
+
+// OfJSON estimates the bytes that parsing a document takes.
+func OfJSON(text string) int64 {
+	size, quoted := 2*int64(len(text)), false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '"':
+			quoted = !quoted
+		case c == '\\':
+			i++
+		case quoted:
+		case c == '{':
+			size += 4 * entryBytes
+		case c == '[', c == ',':
+			size += sliceBytes
+		case c == ':':
+			size += boxBytes
+		}
+	}
+	return size
+}
+
 // OfKey estimates the bytes of a map's entry.
 func OfKey(key []byte) int64 { return entryBytes + int64(len(key)) }
 
@@ -37,6 +61,8 @@ func OfValue(v any) int64 {
 		return boxBytes + sliceBytes
 	case types.JSONDocument:
 		return boxBytes + OfValue(v.Val)
+	case *types.JSONDocument:
+		return OfValue(*v)
 	case []any:
 		return OfRow(v)
 	case map[string]any:

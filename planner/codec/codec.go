@@ -147,6 +147,15 @@ func (c *Codec) Encode(ctx context.Context, v any, zone *time.Location) (storage
 	if value, ok := c.encodeExact(v, zone); ok {
 		return value, nil
 	}
+	if c.base == sqltypes.TypeJSON {
+		if text, ok := AsText(v); ok {
+			document, err := ReadJSON(ctx, text)
+			if err != nil {
+				return storage.Null, err
+			}
+			v = document
+		}
+	}
 	converted, inRange, err := c.SQL.Convert(ctx, v)
 	if err == nil {
 		converted, err = sql.UnwrapAny(ctx, converted)

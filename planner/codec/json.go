@@ -10,10 +10,34 @@ import (
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/types"
+
+	"github.com/ebbdb/ebb/planner/budget"
 )
 
 // maxExactFloat bounds the integers that a float64 holds exactly.
 const maxExactFloat = 1 << 53
+
+// ReadJSON is ParseJSON for text from a user, whose document must fit in the statement's memory.
+func ReadJSON(ctx context.Context, text string) (sql.JSONWrapper, error) {
+	if size := budget.OfJSON(text); size >= budget.Noticeable {
+		var parsing budget.Holding
+		defer parsing.Release()
+		statement, _ := ctx.(*sql.Context)
+		if err := parsing.Add(statement, size); err != nil {
+			return nil, err
+		}
+	}
+	return ParseJSON(text)
+}
+
+// AsText returns a value that is text or bytes.
+func AsText(v any) (string, bool) {
+	if bytes, ok := v.([]byte); ok {
+		return string(bytes), true
+	}
+	text, ok := v.(string)
+	return text, ok
+}
 
 // ParseJSON reads a document. Unlike go-mysql-server's reader, it keeps 64-bit integers whole.
 func ParseJSON(text string) (sql.JSONWrapper, error) {

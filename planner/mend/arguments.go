@@ -10,8 +10,6 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/expression/function"
 	"github.com/dolthub/go-mysql-server/sql/types"
-
-	"github.com/ebbdb/ebb/planner/codec"
 )
 
 // A signature has a coercion for each argument. The last is also for all that follow.
@@ -43,9 +41,10 @@ var signatureByName = byName(map[string]signature{
 	"floor ceil ceiling":                       {asOwnNumber},
 	"json_object json_array":                   {asJSON},
 	"json_extract":                             {asDocument, asPath},
-	"json_contains json_overlaps":              {asDocument, asDocument, asIs},
+	"json_contains json_overlaps":              {asSearched, asSearched, asIs},
 	"json_merge_patch json_merge_preserve":     {asDocument},
 	"json_set json_insert json_replace json_remove json_array_append json_array_insert json_pretty": {asDocument, asLabel},
+	"json_length json_depth json_keys json_type json_value json_search json_contains_path":          {asDocument, asIs},
 })
 
 // typingFunctions returns those whose type follows their arguments', which so must be coerced as they are bound.
@@ -76,21 +75,6 @@ func asDouble(_ *sql.Context, e sql.Expression) sql.Expression {
 	return &coerced{e, types.Float64, func(ctx *sql.Context, v any, _ sql.Type) (any, error) {
 		v, _, err := types.ConvertOrTruncate(ctx, v, types.Float64)
 		return v, err
-	}}
-}
-
-// asDocument reads text as JSON without losing digits. It leaves bad text for the function to refuse.
-func asDocument(ctx *sql.Context, e sql.Expression) sql.Expression {
-	if e = asLabel(ctx, e); !types.IsTextOnly(e.Type(ctx)) {
-		return e
-	}
-	return &coerced{e, types.JSON, func(_ *sql.Context, v any, _ sql.Type) (any, error) {
-		if text, ok := v.(string); ok {
-			if document, err := codec.ParseJSON(text); err == nil {
-				return document, nil
-			}
-		}
-		return v, nil
 	}}
 }
 

@@ -71,8 +71,10 @@ func isQuantity(t sql.Type) bool { return types.IsInteger(t) || types.IsDecimal(
 func ForColumn(ctx *sql.Context, v any, column sql.Type) (any, error) {
 	text, isText := v.(string)
 	switch {
-	case types.IsJSON(column) && isText:
-		return codec.ParseJSON(text)
+	case types.IsJSON(column):
+		if text, ok := codec.AsText(v); ok {
+			return codec.ReadJSON(ctx, text)
+		}
 	case types.IsGeometry(column):
 		return v, checkStoredGeometry(v)
 	case types.IsDecimal(column):

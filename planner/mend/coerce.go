@@ -30,7 +30,10 @@ func (c *coerced) WithChildren(_ *sql.Context, children ...sql.Expression) (sql.
 }
 
 func (c *coerced) CollationCoercibility(ctx *sql.Context) (sql.CollationID, byte) {
-	const numeric = 5
+	const implicit, numeric = 2, 5
+	if isBytes(c.typ) {
+		return sql.Collation_binary, implicit
+	}
 	if types.IsText(c.typ) && hasLabels(c.Expression.Type(ctx)) {
 		return sql.GetCoercibility(ctx, c.Expression)
 	}
@@ -179,11 +182,15 @@ func signatureOf(ctx *sql.Context, e sql.Expression) signature {
 		case t == types.Int64 || t == types.Uint64:
 			return signature{asInteger}
 		case types.IsJSON(t):
-			return signature{asDocument}
+			return signature{intoJSON}
 		case types.IsDecimal(t):
 			return signature{within(t.(sql.DecimalType))}
 		case types.IsFloat(t):
 			return signature{asNumber}
+		}
+	case *sql.ColumnDefaultValue:
+		if e != nil && types.IsJSON(e.OutType) {
+			return signature{intoJSON}
 		}
 	case *expression.Like:
 		return signature{asText}

@@ -32,6 +32,9 @@ func exactly(ctx *sql.Context, e sql.Expression, others []sql.Expression) (_ sql
 // mendComparison returns nil for a comparison that is right.
 func mendComparison(ctx *sql.Context, e sql.Expression) (sql.Expression, error) {
 	operands := e.Children()
+	if len(operands) == 2 && slices.ContainsFunc(operands, func(e sql.Expression) bool { return types.IsJSON(e.Type(ctx)) }) {
+		return &jsonComparison{e}, nil
+	}
 	if _, nullSafe := e.(*expression.NullSafeEquals); nullSafe && allOf(ctx, operands, types.IsTextOnly) {
 		t := types.CreateLongText(Collation(ctx, operands[0], operands[1]))
 		return e.WithChildren(ctx, retype(ctx, operands[0], t), retype(ctx, operands[1], t))

@@ -42,14 +42,20 @@ func newGroupConcat(original *aggregation.GroupConcat) *groupConcat {
 	return g
 }
 
-func (g *groupConcat) args() []sql.Expression         { return g.children[len(g.descending):] }
-func (g *groupConcat) Resolved() bool                 { return expression.ExpressionsResolved(g.children...) }
-func (g *groupConcat) String() string                 { return g.original.String() }
-func (g *groupConcat) Type(ctx *sql.Context) sql.Type { return g.original.Type(ctx) }
-func (g *groupConcat) IsNullable(*sql.Context) bool   { return true }
-func (g *groupConcat) Children() []sql.Expression     { return g.children }
-func (g *groupConcat) Window() *sql.WindowDefinition  { return nil }
-func (g *groupConcat) Id() sql.ColumnId               { return g.original.Id() } //nolint:revive // The library's spelling.
+func (g *groupConcat) args() []sql.Expression        { return g.children[len(g.descending):] }
+func (g *groupConcat) Resolved() bool                { return expression.ExpressionsResolved(g.children...) }
+func (g *groupConcat) String() string                { return g.original.String() }
+func (g *groupConcat) IsNullable(*sql.Context) bool  { return true }
+func (g *groupConcat) Children() []sql.Expression    { return g.children }
+func (g *groupConcat) Window() *sql.WindowDefinition { return nil }
+func (g *groupConcat) Id() sql.ColumnId              { return g.original.Id() } //nolint:revive // The library's spelling.
+
+func (g *groupConcat) Type(ctx *sql.Context) sql.Type {
+	if t := joinedBytes(0)(ctx, g.args()); t != nil {
+		return t
+	}
+	return g.original.Type(ctx)
+}
 
 func (g *groupConcat) WithId(id sql.ColumnId) sql.IdExpression { //nolint:revive // The library's spelling.
 	other := *g

@@ -6,6 +6,7 @@ import (
 	"github.com/cockroachdb/apd/v3"
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/expression/function"
 	"github.com/dolthub/go-mysql-server/sql/expression/function/aggregation"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/go-mysql-server/sql/transform"
@@ -36,6 +37,9 @@ func (p *Early) mend(ctx *sql.Context, e sql.Expression) (sql.Expression, transf
 		other, _, err := Transform(ctx, other, p.Expression)
 		return other, transform.NewTree, err
 	}
+	if trim, ok := e.(*function.Trim); ok && isBytes(trim.Type(ctx)) {
+		return trimBytes(ctx, trim)
+	}
 	var operands []sql.Expression
 	switch e := e.(type) {
 	case *expression.Literal:
@@ -46,7 +50,11 @@ func (p *Early) mend(ctx *sql.Context, e sql.Expression) (sql.Expression, transf
 			return retype(ctx, e, t), transform.NewTree, nil
 		}
 	case *aggregation.GroupConcat:
-		return newGroupConcat(e), transform.NewTree, nil
+		concat := newGroupConcat(e)
+		if t := concat.Type(ctx); isBytes(t) && e.Id() != 0 {
+			p.note(e.Id(), t)
+		}
+		return concat, transform.NewTree, nil
 	case sql.IdExpression:
 		p.noteText(ctx, e)
 	case *expression.SetField:
@@ -213,6 +221,10 @@ func (p *Early) Node(ctx *sql.Context, node sql.Node) (sql.Node, transform.TreeI
 		p.noteScales(ctx, n)
 	case *plan.InsertInto:
 		return labelValues(ctx, n)
+	case *plan.JSONTable:
+		table := *n
+		table.DataExpr = asDocument(ctx, n.DataExpr)
+		return &table, transform.TreeIdentity(sameExpression(table.DataExpr, n.DataExpr)), nil
 	case *plan.SetOp:
 		return recast(ctx, n, commonDecimal)
 	case *plan.Filter:

@@ -117,11 +117,8 @@ func checkStoredGeometry(v any) error {
 
 // checkText applies a check to text or bytes.
 func checkText(v any, check func(string) error) error {
-	switch text := v.(type) {
-	case string:
+	if text, ok := codec.AsText(v); ok {
 		return check(text)
-	case []byte:
-		return check(string(text))
 	}
 	return nil
 }

@@ -5,6 +5,7 @@
 package mend
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -24,10 +25,10 @@ type Pass struct {
 // Functions returns the functions that take the place of go-mysql-server's.
 func Functions() []sql.Function {
 	functions := slices.Concat(regexpFunctions(), intervalFunctions(), typingFunctions())
-	for _, d := range slices.Concat(textFunctions, clockFunctions, numberFunctions) {
+	for _, d := range slices.Concat(textFunctions, byteFunctions, clockFunctions, numberFunctions, jsonFunctions) {
 		functions = append(functions, d.function())
 	}
-	return functions
+	return append(functions, sql.Function1{Name: "ntile", Fn: newTile})
 }
 
 // Expression mends an expression that stands alone.
@@ -113,7 +114,9 @@ func (p *Pass) Expression(ctx *sql.Context, e sql.Expression) (sql.Expression, t
 	case *expression.Case, *function.If, *function.IfNull, *function.Coalesce:
 		mended = scaledChoice(ctx, e)
 	case sql.FunctionExpression, *expression.Convert:
-		mended = withItsCollation(ctx, e)
+		if mended = withItsCollation(ctx, e); needsCounting(ctx, e) {
+			mended = &counted{cmp.Or(mended, e)}
+		}
 	}
 	if mended == nil || err != nil {
 		return e, transform.SameTree, err
@@ -128,6 +131,10 @@ func (p *Pass) Node(ctx *sql.Context, node sql.Node) (sql.Node, transform.TreeId
 		return withMeter(ctx, mendJoinKeys(ctx, n))
 	case *plan.InsertInto:
 		return mendInsert(ctx, n, !p.Lenient && sql.LoadSqlMode(ctx).Strict())
+	case *plan.JSONTable:
+		table := *n
+		table.Cols = withExactJSON(n.Cols)
+		return &table, transform.NewTree, nil
 	case *plan.Into:
 		labelled, same, err := labelInto(ctx, n)
 		if err != nil || n.Outfile != "" {

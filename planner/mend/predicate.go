@@ -35,6 +35,8 @@ func restated(ctx *sql.Context, e sql.Expression) sql.Expression {
 		if rows := e.Children(); areTextRows(ctx, rows[0], rows[1]) {
 			return byColumn(e, rows[0].Children(), rows[1].Children())
 		}
+	case sql.FunctionExpression:
+		return onBytes(ctx, e)
 	}
 	return nil
 }

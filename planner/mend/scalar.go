@@ -3,6 +3,7 @@ package mend
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cockroachdb/apd/v3"
@@ -11,7 +12,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/types"
 )
 
-// definition is a function that is NULL if any argument is.
+// definition is a function that is NULL if any argument is, but for those that skipsNull names.
 type definition struct {
 	name        string
 	least, most int
@@ -68,10 +69,14 @@ func (s *scalar) WithChildren(_ *sql.Context, children ...sql.Expression) (sql.E
 }
 
 func (s *scalar) CollationCoercibility(ctx *sql.Context) (sql.CollationID, byte) {
+	if isBytes(s.typ) {
+		_, coercibility := collationOf(ctx, s.args)
+		return sql.Collation_binary, coercibility
+	}
 	if !types.IsTextOnly(s.typ) {
 		return s.typ.CollationCoercibility(ctx)
 	}
-	return collationOf(ctx, s.args)
+	return collationOf(ctx, slices.DeleteFunc(slices.Clone(s.args), func(e sql.Expression) bool { return isBytes(e.Type(ctx)) }))
 }
 
 // collationOf returns the collation under which the texts in a list meet.
@@ -90,7 +95,7 @@ func collationOf(ctx *sql.Context, list []sql.Expression) (collation sql.Collati
 func (s *scalar) Eval(ctx *sql.Context, row sql.Row) (_ any, err error) {
 	c := call{scalar: s, ctx: ctx, values: make([]any, len(s.args))}
 	for i, arg := range s.args {
-		if c.values[i], err = arg.Eval(ctx, row); c.values[i] == nil || err != nil {
+		if c.values[i], err = arg.Eval(ctx, row); err != nil || c.values[i] == nil && !skipsNull(s.def.name, i) {
 			return nil, err
 		}
 	}
@@ -123,6 +128,9 @@ func (c *call) float(i int) float64        { return c.as(i, types.Float64).(floa
 func (c *call) decimal(i int) *apd.Decimal { return c.as(i, types.InternalDecimalType).(*apd.Decimal) }
 
 func (c *call) text(i int) string {
+	if bytes, ok := c.values[i].([]byte); ok {
+		return string(bytes)
+	}
 	text, err := textOf(c.ctx, c.values[i], c.args[i].Type(c.ctx))
 	c.err = cmp.Or(c.err, err)
 	return text

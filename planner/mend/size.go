@@ -13,12 +13,8 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/types"
 	"github.com/dolthub/vitess/go/mysql"
 
-	"github.com/ebbdb/ebb/planner/budget"
 	"github.com/ebbdb/ebb/planner/codec"
 )
-
-// largeValue is the size from which a function's result counts against the budget.
-const largeValue = 1 << 20
 
 // maxValue returns how many bytes a value may have.
 func maxValue() int64 {
@@ -29,7 +25,7 @@ func maxValue() int64 {
 	case int64:
 		return n
 	}
-	return largeValue
+	return 0
 }
 
 // CheckSize refuses a function's result of that many bytes, if it is larger than max_allowed_packet.
@@ -123,8 +119,9 @@ var forecasts = byName(map[string]forecast{
 		}
 		return o.size(0) * float64(len(o.values)-1) / 2
 	},
+	"json_pretty": func(o operands) float64 { return o.size(0) + float64(indentation(o.values[0], 1)) },
 	// These make a value at most a few times larger, so it is enough to look at the result.
-	"hex to_base64 quote json_quote json_pretty insert date_format time_format st_astext st_aswkt st_asgeojson st_geomfromgeojson": nil,
+	"hex to_base64 quote json_quote insert date_format time_format st_astext st_aswkt st_asgeojson st_geomfromgeojson": nil,
 })
 
 // Bounded returns functions in place of go-mysql-server's, or of those in own, that keep to the limits on values.
@@ -186,8 +183,8 @@ func (b *bounded) Eval(ctx *sql.Context, row sql.Row) (any, error) {
 		return nil, err
 	}
 	size, err := codec.Measure(v)
-	if err = cmp.Or(err, CheckSize(b.name, float64(size))); err == nil && size >= largeValue {
-		err = budget.Of(ctx).Renew(b).Add(ctx, size)
+	if err = cmp.Or(err, CheckSize(b.name, float64(size))); err == nil {
+		err = count(ctx, b, v)
 	}
 	return v, err
 }

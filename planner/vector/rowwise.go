@@ -9,6 +9,8 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/types"
+
+	"github.com/ebbdb/ebb/planner/budget"
 )
 
 // eachRow calls visit with each row of the batch, as the general path would see those columns.
@@ -44,10 +46,15 @@ func listOf(set sql.ColSet) (ids []sql.ColumnId) {
 func (w *worker) rowByRow(e sql.Expression) kernel {
 	ids, f := listOf(columnsOf(e)), w.formOf(w.ctx, e)
 	general := sync.OnceValue(func() sql.Expression { return mended(w.ctx, e) })
+	const chargeStep = 64 << 10
+	var held int64 // for the largest batch so far
 	return func(b *batch) (*column, error) {
-		out := &column{}
+		out, size := &column{}, int64(0)
 		return out, w.eachRow(b, ids, func(_ int, row sql.Row) error {
 			value, err := general().Eval(w.ctx, row)
+			if size += budget.OfValue(value); err == nil && size > held+chargeStep {
+				err = w.charge(&held, size)
+			}
 			out.appendBoxed(w.ctx, f, value)
 			return err
 		})

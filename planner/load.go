@@ -105,15 +105,15 @@ func (l *loader) plan(ctx *sql.Context, insert *plan.InsertInto, source *plan.Lo
 		l.targets = append(l.targets, source.DestSch.IndexOfColName(name.String()))
 		l.names = append(l.names, strings.TrimPrefix(name.String(), "@"))
 	}
-	if len(l.targets) == 0 {
+	if len(l.order) == 0 { // No list, or one of variables only.
 		for column, c := range source.DestSch {
 			if !c.HiddenSystem {
-				l.targets = append(l.targets, column)
+				l.order = append(l.order, column)
 			}
 		}
 	}
-	if len(l.order) == 0 {
-		l.order = l.targets
+	if len(l.targets) == 0 {
+		l.targets = l.order
 	}
 	filler, _ := newRowFiller(ctx, insert)
 	if !alone || filler == nil || !slices.Equal(l.order, l.targets) || source.SetExprs != nil || l.charset != sql.CharacterSet_utf8mb4 ||
@@ -230,6 +230,9 @@ func (l *loader) generalRow(ctx *sql.Context, fields []delimited.Field) (_ sql.R
 	}
 	row := make(sql.Row, len(whole))
 	for i, column := range l.order {
+		if err == nil && len(l.ColNames) == 0 && len(l.names) > 0 && (l.SetExprs == nil || l.SetExprs[column] == nil) {
+			whole[column], err = l.DestSch[column].Default.Eval(ctx, whole) // INSERT expects every column.
+		}
 		row[i] = whole[column]
 	}
 	return row, err

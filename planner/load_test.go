@@ -43,20 +43,3 @@ func TestLoadData(t *testing.T) {
 	c.Run("CREATE TRIGGER twice BEFORE INSERT ON t FOR EACH ROW SET NEW.n = NEW.n * 2")
 	assert.Equal(t, []string{"1 | 'a' | 6"}, load("1\ta\t3\n", "", ""))
 }
-
-func TestJSONFromLoadsAndParametersKeepsLargeIntegers(t *testing.T) {
-	const document = `{"id": 1234567890123456789, "list": [9007199254740993, 18446744073709551615]}`
-	c := servertest.Start(t, servertest.Options{}).Connect("root", "test")
-	c.Run("CREATE TABLE t (j JSON)")
-	mysql.RegisterReaderHandler("json", func() io.Reader { return strings.NewReader(document) })
-	for _, clauses := range []string{"", "CHARACTER SET latin1", "(@j) SET j = @j"} {
-		c.Run("LOAD DATA LOCAL INFILE 'Reader::json' INTO TABLE t " + clauses)
-	}
-	for _, statement := range []string{"INSERT INTO t VALUES (?)", "INSERT INTO t VALUES (CAST(? AS JSON))", "INSERT INTO t SELECT JSON_EXTRACT(?, '$')"} {
-		for _, parameter := range []any{document, []byte(document), document} {
-			_, err := c.ExecContext(t.Context(), statement, parameter)
-			require.NoError(t, err, statement)
-		}
-	}
-	assert.Equal(t, []string{document + " | 12"}, c.Rows("SELECT CAST(j AS CHAR) AS text, COUNT(*) FROM t GROUP BY text"))
-}

@@ -50,12 +50,23 @@ func (t *target) appendField(line []byte, c cell, v *value) ([]byte, error) {
 		return t.appendMoment(line, &v.moments[t.reading])
 	case t.class.isMoment():
 		return line, fmt.Errorf("is no date like 2030-01-31 or %s; if it means no value, give --null %s", [...]string{dayFirst: "31/01/2030", monthFirst: "01/31/2030"}[t.reading], show(text))
+	case t.class == asWord && t.takesForPosition(text):
+		return line, fmt.Errorf("is not in %s", t.sqlType)
 	case t.class == asJSON && (c.kind == quoted || c.kind == verbatim && !gjson.Valid(text)):
 		return appendEscaped(line, string(appendJSONString(nil, c.text))), nil
 	case t.class == asJSON && !fitsJSON(gjson.Parse(text)):
 		return line, errors.New("has a number that a JSON column would round; make the column LONGTEXT")
 	}
 	return appendEscaped(line, text), nil
+}
+
+// takesForPosition reports a number that is no member of an ENUM or a SET. The server would pick members by it.
+func (t *target) takesForPosition(text string) bool {
+	if !strings.HasPrefix(t.sqlType, "enum(") && !strings.HasPrefix(t.sqlType, "set(") {
+		return false
+	}
+	digits := strings.TrimLeft(text, "+")
+	return digitsAt(digits) == len(digits) && !strings.Contains(t.sqlType, "'"+text+"'")
 }
 
 func (t *target) appendNumber(line []byte, n *numeral) ([]byte, error) {

@@ -290,3 +290,17 @@ func TestCreateFromFile(t *testing.T) {
 	assert.Equal(t, 1142, s.Connect("ada", "test").Fails("CREATE TABLE u (a INT, n INT)"+from))
 	assert.Equal(t, []string{"t"}, c.Rows("SHOW TABLES"))
 }
+
+func TestNumbersThatAreNoQuantities(t *testing.T) {
+	c := start(t)
+	for _, separator := range []string{";", ","} {
+		got := c.fresh(strings.ReplaceAll("n;ip\n1;192.168.100.200\n2;10.100.200.100\n", ";", separator), options{})
+		assert.Equal(t, []string{"BIGINT VARCHAR(255)", "1 | 192.168.100.200", "2 | 10.100.200.100"}, got)
+	}
+	c.Run("DROP TABLE t", "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, size ENUM('5', '7'))")
+	_, err := c.try("id,size\n1,2\n", options{})
+	require.ErrorContains(t, err, "is not in enum")
+	_, err = c.try("id,size\n0,7\n", options{})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"0 | 7"}, c.Rows("SELECT * FROM t"))
+}

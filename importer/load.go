@@ -71,7 +71,7 @@ func (j *job) load(ctx context.Context, p plan) (report Report, err error) {
 		return report, err
 	}
 	defer conn.Close()
-	if _, err := conn.ExecContext(ctx, "SET ebb_strict_load = ON, autocommit = ON"); err != nil {
+	if _, err := conn.ExecContext(ctx, "SET ebb_strict_load = ON, autocommit = ON, sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'NO_AUTO_VALUE_ON_ZERO')"); err != nil {
 		return report, err
 	}
 	var sending sync.WaitGroup

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"net"
 	"os"
 	"slices"
 	"strings"
@@ -105,6 +106,9 @@ func (v *value) readNumber(c cell) {
 		v.isNumber[comma] = false
 	default:
 		v.numerals[comma], v.isNumber[comma] = parseNumber(c.text, comma)
+		if v.isNumber[comma] && strings.Count(c.text, ".") == 3 && net.ParseIP(c.text) != nil {
+			v.numerals[comma].code = true
+		}
 	}
 }
 

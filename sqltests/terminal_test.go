@@ -63,7 +63,7 @@ func testPrompt(t *testing.T, binary, dir string) {
 	term.after("CREATE DATABASE d; CREATE TABLE d.t (a INT); BEGIN; INSERT INTO d.t VALUES (1), (2);\r", "OK, 2 rows affected", "ebb> ")
 	term.after("SELECT SLEEP(1000) FROM d.t;\r")
 	require.Eventually(t, func() bool {
-		sleeping, err := servertest.Read(db.QueryContext(t.Context(), "SELECT 1 FROM information_schema.processlist WHERE info LIKE 'SELECT SLEEP%'"))
+		sleeping, err := servertest.Read(db.QueryContext(t.Context(), "SELECT 1 FROM information_schema.processlist WHERE info LIKE 'SELECT SLEEP%'")) //nolint:rowserrcheck // Read does.
 		return err == nil && len(sleeping.Rows) > 0
 	}, time.Minute, 10*time.Millisecond)
 	term.after(interrupt, "Error 1317", "ebb> ")
@@ -83,8 +83,8 @@ func testDumpScript(t *testing.T, binary, dir string) {
 			load := command(t, binary, "sql", "--data-dir", dir)
 			load.Stdin = strings.NewReader(output(t, from.tool(t, dumper, "--routines", "--databases", "test")))
 			output(t, load)
-			assert.Equal(t, `{"b":"AP8nXAo7","size":6}`+"\n"+`{"b":"YTs7","size":3}`+"\n",
-				output(t, command(t, binary, "sql", "--data-dir", dir, "--format", "jsonl", "-e", "CALL test.more()")))
+			assert.Equal(t, []string{`{"b":"AP8nXAo7","size":6}`, `{"b":"YTs7","size":3}`, ""},
+				strings.Split(output(t, command(t, binary, "sql", "--data-dir", dir, "--format", "jsonl", "-e", "CALL test.more()")), "\n"))
 		})
 	}
 }

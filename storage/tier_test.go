@@ -243,9 +243,10 @@ func testOutage(t *testing.T, server *objectstest.Server) {
 	const rounds = 30
 	for round := range rounds {
 		require.NoError(t, errors.Join(addOne(t, s, table), table.Seal()))
-		if round == 5 {
+		switch round {
+		case 5:
 			awaitBucket(t, s)
-		} else if round == 10 {
+		case 10:
 			server.Kill()
 		}
 	}

@@ -194,7 +194,8 @@ func (c *call) substringIndex() any {
 	}
 	if n > 0 {
 		rest := b
-		for found := true; n > 0; n-- {
+		for ; n > 0; n-- {
+			var found bool
 			if _, rest, found = bytes.Cut(rest, delimiter); !found {
 				return b
 			}

@@ -21,7 +21,8 @@ type Catalog struct {
 	names    map[nameKey][]binding
 	changes  []storage.Time
 	// lists holds each object that was ever in a list. Readers check it against their time.
-	lists map[listKey]map[ID]struct{}
+	lists      map[listKey]map[ID]struct{}
+	tombstones map[tombstone]bool
 
 	retentionsMu sync.Mutex
 	retentions   map[ID]knownRetention
@@ -75,6 +76,9 @@ func Open(store *storage.Store) (*Catalog, error) {
 		lists:    map[listKey]map[ID]struct{}{},
 
 		retentions: map[ID]knownRetention{},
+	}
+	if err := c.loadTombstones(); err != nil {
+		return nil, err
 	}
 	var all []Object
 	err := store.Records(func(id storage.RecordID, at storage.Time, data []byte) error {

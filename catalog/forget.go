@@ -14,6 +14,9 @@ func (c *Catalog) Forget(now storage.Time) ([]ID, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
+	if err := c.bury(ids); err != nil {
+		return nil, err
+	}
 	records := make([]storage.RecordID, len(ids))
 	for i, id := range ids {
 		records[i] = storage.RecordID(id)

@@ -146,8 +146,12 @@ func (st *statement) relationAt(database, name string, r reading) catalog.Object
 // pastTable resolves a name under a reading of one time or version, or of a range. It returns the
 // table as it is now, or nil, and the reading with its version turned into a time.
 func (st *statement) pastTable(ctx *sql.Context, database, name string, r reading) (*catalog.Table, reading, error) {
-	named, _ := st.relationAt(database, name, r).(*catalog.Table)
-	if named == nil {
+	relation := st.relationAt(database, name, r)
+	if relation == nil {
+		return nil, r, st.session.engine.catalog.CheckForgotten(database, name)
+	}
+	named, ok := relation.(*catalog.Table)
+	if !ok {
 		return nil, r, nil
 	}
 	def := st.session.engine.catalog.Present().TableByID(named.ID)

@@ -35,7 +35,7 @@ func (p provider) Database(ctx *sql.Context, name string) (sql.Database, error) 
 	if strings.EqualFold(name, system.Name) {
 		return system.Database{Extra: st.extra}, nil
 	}
-	if st.catalog.DroppedDatabase(name) != nil && st.readsPast() {
+	if (st.catalog.DroppedDatabase(name) != nil || st.session.engine.catalog.CheckForgotten(name, "") != nil) && st.readsPast() {
 		return database{name}, nil
 	}
 	return nil, sql.ErrDatabaseNotFound.New(name)

@@ -84,7 +84,8 @@ func undropTable(ctx *sql.Context, stmt *parser.UndropTable, _ []sql.Expression)
 	}
 	dropped := st.catalog.DroppedTable(homes[0].ID, stmt.Table.Name)
 	if dropped == nil {
-		return nil, numbered(mysql.ERNoSuchTable, "No table called %s was dropped from %s; SHOW TABLES DROPPED lists those that were", stmt.Table.Name, homes[0].Name)
+		return nil, cmp.Or(st.session.engine.catalog.CheckForgotten(homes[0].Name, stmt.Table.Name),
+			error(numbered(mysql.ERNoSuchTable, "No table called %s was dropped from %s; SHOW TABLES DROPPED lists those that were", stmt.Table.Name, homes[0].Name)))
 	}
 	// With the lock, the table is either erased already or safe from it.
 	if err := cmp.Or(checkName(to.Name), st.lockTable(ctx, dropped), st.retention(dropped).CheckUndrop(dropped.Name, st.timeZone(ctx))); err != nil {
@@ -147,7 +148,8 @@ func undropSchema(ctx *sql.Context, stmt *parser.UndropSchema, _ []sql.Expressio
 	dropped := st.catalog.DroppedDatabase(stmt.Name)
 	switch {
 	case dropped == nil:
-		return nil, numbered(mysql.ERBadDb, "No database called %s was dropped; SHOW SCHEMAS DROPPED lists those that were", stmt.Name)
+		return nil, cmp.Or(st.session.engine.catalog.CheckForgotten(stmt.Name, ""),
+			error(numbered(mysql.ERBadDb, "No database called %s was dropped; SHOW SCHEMAS DROPPED lists those that were", stmt.Name)))
 	case st.catalog.Database(stmt.Name) != nil:
 		return nil, numbered(mysql.ERDbCreateExists, "A database called %s exists; RESTORE DATABASE %[1]s TO TIMESTAMP AS OF a time before the drop brings the old tables into it", stmt.Name)
 	}

@@ -27,6 +27,16 @@ CALL advance_clock('1 day');
 --@ restart
 SELECT (SELECT COUNT(*) FROM doomed), (SELECT COUNT(*) FROM moved);
 --> 0 | 0
+-- Asking for it still gives the reason.
+UNDROP SCHEMA whole_database_marker;
+--! 50001
+SELECT * FROM old.t@v0;
+--! 50001
+CREATE DATABASE old;
+UNDROP TABLE old.t;
+--! 50001
+UNDROP TABLE old.never;
+--! 1146
 
 -- ERASE still follows an erased table's name to its copies.
 CREATE TABLE source (id INT);

@@ -7,6 +7,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	// Without this, go test would reuse a result from before the server changed.
+	_ "github.com/ebbdb/ebb/console"
 )
 
 func TestAShortSoak(t *testing.T) {

@@ -184,13 +184,15 @@ func (s *Store) Err() error {
 }
 
 // scanLog visits a key and all below it, in order. value is only valid during the call.
-func (s *Store) scanLog(root []byte, visit func(path []uint64, value []byte) error) error {
+func (s *Store) scanLog(root []byte, visit func(path []uint64, value []byte) error) (err error) {
 	iter, err := s.log.NewIter(&pebble.IterOptions{LowerBound: root, UpperBound: after(root)})
 	if err != nil {
 		return err
 	}
+	// visit may panic on a malformed entry, and Pebble cannot be closed under an open iterator.
+	defer func() { err = errors.Join(err, s.logDamage(iter.Close())) }()
 	for valid := iter.First(); valid && err == nil; valid = iter.Next() {
 		err = visit(parseNumbers(iter.Key()[len(root):]), iter.Value())
 	}
-	return errors.Join(err, s.logDamage(iter.Close()))
+	return err
 }
